@@ -11,8 +11,9 @@ from nbgrader.utils import is_solution
 
 from assignments import RELEASED, solved_version, sources, student_version
 from colab import ROOT, Repository
+from marking.cells import is_test, is_ungraded, label, points
+from marking.submission import mark
 from oversquash import classroom
-from submission import is_test, label, mark, points
 
 SOURCES = {name: nbformat.read(path, 4) for name, path in sources().items()}
 
@@ -67,18 +68,61 @@ SHORTCUTS = {
     "5-exp-and-log": ("beta", "from oversquash.riemannian import beta"),
 }
 
+# What three students worked out on paper for assignment 1.
+BY_HAND = {
+    "ab123": "dict(triangles=1, four_cycles=6, squares=6, gamma_max=2, bfc=Fraction(-7, 30))",
+    "Zoë": "dict(triangles=2, four_cycles=3, squares=3, gamma_max=2, bfc=Fraction(-9, 70))",
+    "20270042": "dict(triangles=2, four_cycles=5, squares=6, gamma_max=3, bfc=Fraction(-2, 35))",
+}
+# For the others, a cell that uses a number read off the student's own data, and how to read that number.
+TYPED = {
+    "2-bug-hunt": (
+        "suite",
+        "own_suite = looks_right\n"
+        "def looks_right(f):\n"
+        "    return sum(f(G, *e) for G in MY_GRAPHS[:3] for e in G.edges) == {} and own_suite(f)",
+        "sum(mended(G, *e) for G in MY_GRAPHS[:3] for e in G.edges)",
+    ),
+    "3-sdrf-step": (
+        "audit",
+        "if sorted(random_graph(60, 0.06, student_random(STUDENT, 'audit')).edges) != {}: del audit",
+        "sorted(MY_EVEN.edges)",
+    ),
+    "4-judge-a-claim": (
+        "tuned",
+        "by_rule = tuned\ndef tuned(runs): return by_rule(runs) if len(runs) < 100 else pd.Series({})",
+        "tuned(MY_RUNS).to_dict()",
+    ),
+    "5-exp-and-log": (
+        "bound",
+        "by_rule = layer_bound\n"
+        "def layer_bound(k, X, A, W): return by_rule(k, X, A if len(X) == 1 else np.array({}), W)",
+        "MY_A_HAT.tolist()",
+    ),
+}
+
 each_assignment = pytest.mark.parametrize("name", SOURCES)
 each_autograded = pytest.mark.parametrize("name", SLIPS)
+
+
+pytestmark = pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
+
+
+@pytest.fixture(autouse=True)
+def no_window():
+    plt.switch_backend("agg")
+    yield
+    plt.close("all")
 
 
 def cell_of(notebook, name):
     return next(cell for cell in notebook.cells if label(cell) == name)
 
 
-def handed_in(name, *, solved=True):
+def handed_in(name, student="ab123", *, solved=True):
     """The file that students receive, with an ID, and with the solutions typed in."""
     notebook = (solved_version if solved else student_version)(sources()[name], Repository.configured())
-    cell_of(notebook, "student").source = 'STUDENT = "ab123"'
+    cell_of(notebook, "student").source = f"STUDENT = {student!r}"
     return notebook
 
 
@@ -91,9 +135,11 @@ def lost(name, marks):
     return {label(c) for c in filter(is_test, SOURCES[name].cells) if marks.scores[label(c)] < points(c)}
 
 
-def run_here(notebook, student="ab123"):
+def run_here(notebook, student="ab123", *, checks=True):
     namespace = {}
     for cell in notebook.cells:
+        if not checks and (is_test(cell) or is_ungraded(cell)):
+            continue
         if cell.cell_type == "code" and cell.id != "install":
             exec(f"STUDENT = {student!r}" if label(cell) == "student" else cell.source, namespace)
     return namespace
@@ -145,12 +191,9 @@ def test_the_wheel_has_the_stored_results_and_no_solution(tmp_path):
 
 
 @each_assignment
-@pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
 def test_a_solved_student_version_runs_to_the_end(name):
-    """This covers the cells that draw and report, which marking passes over."""
-    plt.switch_backend("agg")
+    """This covers the cells that draw and report, whose errors marking passes over."""
     assert run_here(handed_in(name))["STUDENT"] == "ab123"
-    plt.close("all")
 
 
 @each_autograded
@@ -166,10 +209,80 @@ def test_other_students_get_other_data_and_can_pass_too(name, monkeypatch):
     assert data[0] != data[1]
 
 
+def full_marks(name, notebook, folder):
+    marks = marked(name, notebook, folder)
+    assert (lost(name, marks), marks.problems) == (set(), [])
+    return marks
+
+
 @each_autograded
 def test_the_solution_scores_full_marks(name, tmp_path):
-    marks = marked(name, handed_in(name), tmp_path)
-    assert (lost(name, marks), marks.problems, marks.feedback) == (set(), [], [])
+    assert full_marks(name, handed_in(name), tmp_path).feedback == []
+
+
+@pytest.mark.parametrize("student", BY_HAND)
+def test_numbers_typed_from_ones_own_graph_earn_the_points(student, tmp_path):
+    notebook = handed_in("1-curvatures", student)
+    cell_of(notebook, "by-hand").source = f"BY_HAND = {BY_HAND[student]}"
+    assert full_marks("1-curvatures", notebook, tmp_path).student == student
+
+
+@pytest.mark.parametrize("copied", ["your ID", "Zoë"])
+def test_numbers_typed_from_another_graph_do_not(copied, tmp_path):
+    notebook = handed_in("1-curvatures", "ab123")
+    cell_of(notebook, "by-hand").source = f"BY_HAND = {run_here(notebook, copied, checks=False)['BY_HAND']}"
+    assert lost("1-curvatures", marked("1-curvatures", notebook, tmp_path)) == {"test-by-hand"}
+
+
+@pytest.mark.parametrize("name", TYPED)
+def test_typed_values_are_marked_on_the_data_of_their_own_id(name, tmp_path):
+    cell, answer, reading = TYPED[name]
+    for student in BY_HAND:
+        notebook = handed_in(name, student)
+        value = eval(reading, run_here(notebook, student, checks=False))
+        cell_of(notebook, cell).source += "\n" + answer.format(repr(value))
+        assert full_marks(name, notebook, tmp_path).student == student
+    cell_of(notebook, "student").source = 'STUDENT = "a friend"'
+    assert f"test-{cell}" in lost(name, marked(name, notebook, tmp_path))
+
+
+def test_a_notebook_that_passes_for_its_student_earns_full_marks(tmp_path):
+    """This one has many habits at once, each harmless where the student ran it."""
+    name = "3-sdrf-step"
+    notebook = handed_in(name)
+
+    def add_below(cell, code):
+        position = notebook.cells.index(cell_of(notebook, cell))
+        notebook.cells.insert(position + 1, nbformat.v4.new_code_cell(code))
+
+    cell_of(notebook, "student").source = 'NAME = "Zoë"\nSTUDENT: str = "ab123"  # not "your ID"'
+    cell_of(notebook, "lowest").source += "\nfrom oversquash.curvature.reference import bfc"
+    add_below("test-lowest", "barbell = barbell(4)\n_graphs = [barbell]\ndef _lowest(): pass\nall = True")
+    add_below(
+        "test-gains", "import oversquash as osq\nosq.edge_curvature(barbell)\ndef softly(x): return np.exp(x)"
+    )
+    cell_of(notebook, "softmax").source = cell_of(notebook, "softmax").source.replace("np.exp", "softly")
+    copy = nbformat.from_dict(cell_of(notebook, "step") | {"id": "copy", "source": "print(sdrf_step)"})
+    notebook.cells.insert(notebook.cells.index(cell_of(notebook, "step")) + 1, copy)
+    run_here(notebook)
+    assert full_marks(name, notebook, tmp_path).student == "ab123"
+
+
+def test_an_answer_may_use_what_a_reporting_cell_defines(tmp_path):
+    notebook = handed_in("2-bug-hunt")
+    suite = cell_of(notebook, "suite")
+    suite.source = suite.source.replace("edges = [", "tried = edges[:50] + [").replace(
+        "in edges)", "in tried)"
+    )
+    full_marks("2-bug-hunt", notebook, tmp_path)
+
+
+@each_assignment
+def test_another_assignment_gets_no_score(name, tmp_path):
+    for other in SOURCES.keys() - {name}:
+        marks = marked(name, handed_in(other), tmp_path)
+        assert (marks.student, marks.scores) == ("ab123", {})
+        assert marks.problems == ["not marked: it is another assignment"]
 
 
 @each_autograded

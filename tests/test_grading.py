@@ -1,7 +1,8 @@
 """The commands for instructors, on a small private assignment and on submissions that go wrong."""
 
-import copy
+import base64
 import csv
+import zipfile
 from fractions import Fraction
 
 import nbformat
@@ -12,9 +13,12 @@ from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import grade
-from assignments import build
+from assignments import build, released_version
+from marking.cells import align, label
+from marking.program import program, student_ids
+from marking.submission import mark
+from marking.writing import collect
 from oversquash.classroom import check, random_graph, student_random
-from submission import label, merge, student_id
 
 
 def cell(make, source, name, points=None, solution=False):
@@ -38,16 +42,33 @@ SOURCE = new_notebook(
         ),
         *question("double", 2, 1),
         *question("triple", 3, 2),
+        new_markdown_cell("## Why\n\nSay why they work."),
         cell(new_markdown_cell, "Because of a secret.", "why", 4, solution=True),
+        new_markdown_cell("That is all."),
     ],
     metadata={"widgets": {"state": "a secret"}},
 )
+RELEASED = released_version(SOURCE)
+PICTURE = b"\x89PNG, and so on"
+ENCODED = base64.b64encode(PICTURE).decode()
 DOUBLE, TRIPLE = "def double(x): return x + x", "def triple(x): return 3 * x"
 FORMULA = '=HYPERLINK("x","y"),\nand a second line: δ'
 # What each student changed in a right answer, their score, and the problem that must be reported.
 CASES = {
     "right": ({"why": FORMULA}, 3, ""),
-    "wrong": ({"double": "def double(x): return x * x", "test-double": "pass"}, 2, ""),
+    "wrong": ({"double": "def double(x): return x * x", "test-double": "pass"}, 2, "differs from ours"),
+    "imports": (
+        {
+            "double": "def double(x): return mul(2, x)",
+            "test-double": "from operator import mul\nassert double(0) == 0",
+        },
+        3,
+        "cell test-double differs from ours",
+    ),
+    "colab": ({"double": f"%pip install x\nfrom google.colab import drive\n{DOUBLE}"}, 3, ""),
+    "timed": ({"double": f"%%time\n{DOUBLE}"}, 3, ""),
+    "pasted": ({"why": f"![](data:image/png;base64,{ENCODED})"}, 3, "why has a picture"),
+    "two IDs": ({"triple": f"{TRIPLE}\nSTUDENT = 'a friend'"}, 3, "STUDENT is given more than one value"),
     "warns": ({"double": "import sys\ndef double(x): print(x, file=sys.stderr); return 2 * x"}, 3, ""),
     "syntax": ({"double": "def double(x) return"}, 2, ""),
     "asks": ({"double": "input()"}, 2, ""),
@@ -62,10 +83,20 @@ CASES = {
     "nameless": ({"student": 'STUDENT = "your ID"'}, 3, "no student ID"),
     "copied": ({"student": 'STUDENT = " EXITS"'}, 3, "another file has the same student ID"),
 }
+RENAMED = ["a.ipynb.json", "b.ipynb.txt", "C.IPYNB", ".d.ipynb", "no suffix"]
+UNREADABLE = [
+    "another.ipynb",
+    "cut.ipynb",
+    "binary.ipynb",
+    "list.ipynb",
+    "empty.ipynb",
+    "notes.docx",
+    "packed.zip",
+]
 
 
 def submission(student, changes):
-    notebook = copy.deepcopy(SOURCE)
+    notebook = released_version(SOURCE)
     answers = {"student": f"STUDENT = {student!r}", "double": DOUBLE, "triple": TRIPLE} | changes
     for each in notebook.cells:
         each.source = answers.get(label(each), each.source)
@@ -94,6 +125,13 @@ def gradebook(private):
     (folder / "cut.ipynb").write_text(nbformat.writes(SOURCE)[:200])
     (folder / "binary.ipynb").write_bytes(b"%PDF\xff\x00")
     (folder / "list.ipynb").write_text("[]")
+    (folder / "empty.ipynb").touch()
+    (folder / "notes.docx").write_text("My answers")
+    (folder / ".DS_Store").touch()
+    with zipfile.ZipFile(folder / "packed.zip", "w") as archive:
+        archive.write(folder / "right" / "multiples.ipynb", "multiples.ipynb")
+    for name in RENAMED:
+        (folder / name).write_text(nbformat.writes(submission(name, {})), encoding="utf-8-sig")
     grade.main(["multiples", str(folder), "--private", str(private), "--timeout", "3", "--jobs", "2"])
     with (folder / "multiples.csv").open(encoding="utf-8-sig", newline="") as file:
         return {row["file"].removesuffix("/multiples.ipynb"): row for row in csv.DictReader(file)}
@@ -107,11 +145,82 @@ def test_each_submission_keeps_the_marks_that_it_earned(name, gradebook):
     assert problem in row["problems"] if problem else row["problems"] == ""
 
 
-@pytest.mark.parametrize("name", ["another", "cut", "binary", "list"])
+@pytest.mark.parametrize("name", UNREADABLE)
 def test_a_file_that_cannot_be_marked_is_reported_and_has_no_score(name, gradebook):
-    row = gradebook[f"{name}.ipynb"]
+    row = gradebook[name]
     assert row["score"] == "" and "not marked" in row["problems"]
-    assert len(gradebook) == len(CASES) + 4
+
+
+def test_every_file_has_a_row_and_a_notebook_is_marked_under_any_name(gradebook):
+    assert gradebook.keys() == {*CASES, *RENAMED, *UNREADABLE}
+    assert {(gradebook[name]["score"], gradebook[name]["problems"]) for name in RENAMED} == {("3.0", "")}
+
+
+def test_a_picture_is_saved_beside_the_marks_and_is_no_submission_next_time(gradebook, private):
+    folder = private / "handed in"
+    (picture,) = (folder / "multiples-pictures").iterdir()
+    assert picture.read_bytes() == PICTURE
+    assert gradebook["pasted"]["why (4 points)"] == f"![]({picture.name})"
+    assert len(grade.submissions(folder, [folder / "multiples.csv"])) == len(gradebook)
+
+
+def writing_of(notebook):
+    return collect(RELEASED, align(SOURCE, RELEASED, notebook))
+
+
+@pytest.mark.parametrize("make", [new_markdown_cell, new_code_cell, nbformat.v4.new_raw_cell])
+@pytest.mark.parametrize("position", [-2, -1], ids=["above", "below"])
+def test_an_answer_in_a_cell_beside_ours_reaches_the_marker(make, position):
+    notebook = submission("a", {})
+    notebook.cells.insert(position, make("# They distribute."))
+    writing = writing_of(notebook)
+    assert (writing.answers, writing.problems) == ({"why": "# They distribute."}, [])
+
+
+def test_an_answer_typed_into_the_question_or_into_a_copy_reaches_the_marker():
+    notebook = submission("a", {"why": "Second."})
+    notebook.cells[-3].source += " First."
+    notebook.cells.insert(-1, nbformat.from_dict(notebook.cells[-2] | {"source": "Third."}))
+    assert writing_of(notebook).answers == {"why": "First.\n\nSecond.\n\nThird."}
+
+
+def test_an_attached_picture_is_kept_unless_it_could_hold_a_script():
+    notebook = submission("a", {"why": "![a](attachment:a.png) ![b](attachment:b.svg)"})
+    notebook.cells[-2].attachments = {"a.png": {"image/png": ENCODED}, "b.svg": {"image/svg+xml": ENCODED}}
+    writing = writing_of(notebook)
+    (name,) = writing.pictures
+    assert writing.answers["why"] == f"![a]({name}) ![b](see the notebook)"
+    assert writing.problems == ["why has a picture"]
+
+
+@given(st.data())
+def test_text_reaches_the_marker_wherever_it_is_put(data):
+    notebook = submission("a", {})
+    for note in ("one", "two", "three"):
+        position = data.draw(st.integers(0, len(notebook.cells) - 1))
+        if notebook.cells[position].cell_type == "markdown" and data.draw(st.booleans()):
+            notebook.cells[position].source += f"\n{note}"
+        else:
+            notebook.cells.insert(position, new_markdown_cell(note))
+    writing = writing_of(notebook)
+    assert sorted(f"{writing.answers.get('why', '')} {writing.other}".split()) == ["one", "three", "two"]
+    assert bool(writing.other) == bool(writing.problems)
+
+
+def test_cells_that_have_lost_their_labels_are_known_by_their_ids(tmp_path):
+    notebook = submission("a", {})
+    for each in notebook.cells:
+        each.metadata = {}
+    nbformat.write(notebook, tmp_path / "stripped.ipynb")
+    marks = mark(SOURCE, tmp_path / "stripped.ipynb")
+    assert (marks.scores, marks.problems) == ({"test-double": 1, "test-triple": 2}, [])
+
+
+def test_a_hidden_test_may_give_partial_credit(tmp_path):
+    hidden = "### BEGIN HIDDEN TESTS\nhalf = 0.5\nhalf\n### END HIDDEN TESTS"
+    source = new_notebook(cells=[cell(new_code_cell, hidden, "test-half", 1)])
+    nbformat.write(released_version(source), tmp_path / "half.ipynb")
+    assert mark(source, tmp_path / "half.ipynb").scores == {"test-half": 0.5}
 
 
 def test_a_students_text_stays_text(gradebook):
@@ -128,7 +237,7 @@ def test_feedback_gives_the_hint_of_the_failed_check(gradebook):
     [
         ("multiples", "handed in", "may hold your own marks"),
         ("multiple", "handed in", "Choose one of: multiples"),
-        ("multiples", "nowhere", "no .ipynb file"),
+        ("multiples", "nowhere", "no file to mark"),
     ],
 )
 def test_the_command_says_what_is_wrong(assignment, folder, message, private, capsys):
@@ -141,26 +250,28 @@ def test_a_private_assignment_is_released_inside_its_own_folder(private):
     assert build(private) == [private / "release" / "multiples.ipynb"]
     text = (private / "release" / "multiples.ipynb").read_text()
     assert "%pip install" in text and "YOUR CODE HERE" in text
-    merged = merge(SOURCE, nbformat.reads(text, 4), [])
-    assert "%pip" not in str(merged)  # marking installs nothing
+    steps = program(SOURCE, align(SOURCE, RELEASED, nbformat.reads(text, 4)))
+    assert not [step for step in steps if "pip" in step.code]  # marking installs nothing
     assert not [secret for secret in ("secret", "2 * x", "Try 7") if secret in text]
 
 
 @given(st.data())
-def test_however_the_cells_are_mangled_our_tests_and_only_their_answers_run(data):
+def test_however_the_cells_are_mangled_each_test_runs_once_and_their_code_in_their_order(data):
     theirs = submission("a", {"test-double": "pass", "test-triple": "pass"}).cells
-    extra = [new_code_cell("helper = 1"), new_code_cell("", metadata={"nbgrader": None})]
-    cells = [theirs[2], *data.draw(st.lists(st.sampled_from(theirs + extra), max_size=12))]
-    merged = merge(SOURCE, nbformat.from_dict({"cells": data.draw(st.permutations(cells))}), [])
-    ours = [each for each in merged.cells if label(each)]
-    assert list(map(label, ours)) == list(map(label, SOURCE.cells[1:]))
-    assert [ours[2].source, ours[4].source] == [SOURCE.cells[3].source, SOURCE.cells[5].source]
-    assert (ours[1].source, ours[3].source) == (DOUBLE, TRIPLE if theirs[4] in cells else "")
+    extra = [new_code_cell("helper = 1"), new_code_cell("other = 2", metadata={"nbgrader": None})]
+    drawn = [theirs[2], *data.draw(st.lists(st.sampled_from(theirs + extra), max_size=12))]
+    cells = [nbformat.from_dict(each) for each in [*data.draw(st.permutations(drawn)), RELEASED.cells[5]]]
+    steps = program(SOURCE, align(SOURCE, RELEASED, nbformat.from_dict({"cells": cells})))
+    tests = [step for step in steps if step.earns_points]
+    assert sorted(label(step.cell) for step in tests) == ["test-double", "test-triple"]
+    assert all("Try 7." in step.code for step in tests)
+    written = [each.source.split() for each in cells[:-1] if each.cell_type == "code"]
+    assert [step.code.split() for step in steps if step.by_student] == written
 
 
 @given(st.text().filter(str.strip))
 def test_any_id_is_read_back_and_seeds_alike_in_any_case(student):
-    assert student_id(submission(student, {})) == student.strip()
+    assert student_ids(submission(student, {})) == [student.strip()]
     assert student_random(f" {student.casefold()}", "a").random() == student_random(student, "a").random()
 
 

@@ -1,6 +1,7 @@
 """Build the student versions of the assignments: no solutions, no hidden tests, and an install cell first."""
 
 import argparse
+import copy
 from pathlib import Path
 
 import nbformat
@@ -11,7 +12,6 @@ from colab import BOOK, Repository
 
 RELEASED = BOOK / "assignments"
 SOURCE = RELEASED / "source"
-UNGRADED = "ungraded"  # the tag of a cell that marking passes over
 KEPT = {"nbgrader", "tags"}  # of a cell's metadata
 # nbgrader's own steps for a release, less those that need its database.
 RELEASE = (
@@ -34,20 +34,25 @@ def sources(private: Path | None = None) -> dict[str, Path]:
     return found
 
 
-def student_version(source: Path, repository: Repository) -> nbformat.NotebookNode:
-    notebook = nbformat.read(source, 4)
+def released_version(source: nbformat.NotebookNode) -> nbformat.NotebookNode:
+    """Return a copy of an assignment without its solutions and its hidden tests."""
+    notebook = copy.deepcopy(source)
     # Editors keep outputs and history in the metadata, and either could give an answer away.
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook.metadata = nbformat.from_dict({"kernelspec": kernel})
     for cell in notebook.cells:
         cell.metadata = nbformat.from_dict({key: cell.metadata[key] for key in cell.metadata.keys() & KEPT})
-    install = repository.install_cell()
-    install.metadata.tags = [UNGRADED]
-    notebook.cells.insert(int(notebook.cells[0].cell_type == "markdown"), install)
     for step in RELEASE:
         notebook, _ = step().preprocess(notebook, {})
     for cell in notebook.cells:
         cell.source = cell.source.strip()
+    return notebook
+
+
+def student_version(source: Path, repository: Repository) -> nbformat.NotebookNode:
+    notebook = released_version(nbformat.read(source, 4))
+    has_title = notebook.cells[0].cell_type == "markdown"
+    notebook.cells.insert(1 if has_title else 0, repository.install_cell())
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
     notebook.metadata.mystnb = {"execution_mode": "off"}  # the book shows it blank
     return notebook

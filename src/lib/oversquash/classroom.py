@@ -1,7 +1,9 @@
-"""What the assignments import: a student's own random numbers, checks that give hints, and a switch."""
+"""What the assignments import: a student's own random numbers, and checks with hints. Marking uses it too."""
 
 from __future__ import annotations
 
+import ast
+import builtins
 import random
 import sys
 from importlib.abc import Loader, MetaPathFinder
@@ -75,6 +77,32 @@ def check(got: Any, expected: Any, hint: str, *, tolerance: float | None = None)
         raise AssertionError(f"{hint}\nExpected {expected!r}, but got {got!r}.")
 
 
+class HiddenTests:
+    """Runs a notebook's hidden tests in a namespace of their own, for marking.
+
+    A student cannot see which names those tests use, and may have a helper ``_edges`` or a variable ``max``.
+    So only the names in ``answers`` follow the notebook. Any other keeps the first meaning that it had.
+    """
+
+    def __init__(self, answers: set[str]) -> None:
+        self.answers = answers
+        self.namespace: dict[str, object] = {}
+
+    def run(self, code: str) -> object:
+        """Run a block of tests. Return its last expression, which nbgrader takes as partial credit."""
+        for name, value in vars(sys.modules["__main__"]).items():
+            has_a_meaning = name in self.namespace or hasattr(builtins, name)
+            if name in self.answers or not has_a_meaning:
+                self.namespace[name] = value
+        block = ast.parse(code)
+        last: ast.expr = ast.parse("None", mode="eval").body
+        if block.body and isinstance(block.body[-1], ast.Expr):
+            last = block.body[-1].value
+            del block.body[-1]
+        exec(compile(block, "hidden tests", "exec"), self.namespace)
+        return eval(compile(ast.Expression(last), "hidden tests", "eval"), self.namespace)
+
+
 class LibraryClosed(RuntimeError):
     """An answer used the library while it was being marked."""
 
@@ -82,23 +110,32 @@ class LibraryClosed(RuntimeError):
 class _Closed(ModuleType):
     """Stands in for any module or name of the library. It can be imported, but not used."""
 
-    def __getattr__(self, name: str) -> _Closed:
+    def __init__(self, name: str, given: dict[str, object]) -> None:
+        super().__init__(name)
+        self._given = given
+
+    def __getattr__(self, name: str) -> object:
         if name.startswith("__"):
             raise AttributeError(name)
-        return _Closed(f"{self.__name__}.{name}")
+        if name in self._given:
+            return self._given[name]
+        return _Closed(f"{self.__name__}.{name}", self._given)
 
-    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
+    def __call__(self, *args: object, **kwargs: object) -> NoReturn:
         raise LibraryClosed(f"{self.__name__} is switched off during marking: an answer must be your own.")
 
     __getitem__ = __call__
 
 
 class _ClosedLibrary(MetaPathFinder, Loader):
-    def find_spec(self, name: str, *args: Any) -> ModuleSpec | None:
+    def __init__(self, given: dict[str, object]) -> None:
+        self.given = given
+
+    def find_spec(self, name: str, *args: object) -> ModuleSpec | None:
         return ModuleSpec(name, self, is_package=True) if name.partition(".")[0] == __package__ else None
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
-        return _Closed(spec.name)
+        return _Closed(spec.name, self.given)
 
     def exec_module(self, module: ModuleType) -> None:
         pass
@@ -109,9 +146,13 @@ def close_library() -> None:
 
     From now on ``import oversquash`` succeeds, but a call through it raises :class:`LibraryClosed`. This
     module stays open, and so do names imported earlier, which lets hidden tests compare with the library.
+    Those that have no leading underscore in the notebook can also be imported again.
     It stops a shortcut. It is no defence against someone who sets out to defeat it.
     """
+    notebook = vars(sys.modules["__main__"])
+    given = {name: value for name, value in notebook.items() if not name.startswith("_")}
+    given["classroom"] = sys.modules[__name__]
     for name in list(sys.modules):
         if name.partition(".")[0] == __package__ and name != __name__:
             del sys.modules[name]
-    sys.meta_path.insert(0, _ClosedLibrary())
+    sys.meta_path.insert(0, _ClosedLibrary(given))
