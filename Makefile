@@ -7,7 +7,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 # PyTorch's threads spin while they wait, which stalls small models for minutes on a busy machine.
 book test notebooks: export OMP_NUM_THREADS := 1
 
-.PHONY: book test test-book lint notebooks assignments grade repository wheel rehearsal gpu bench
+.PHONY: book test test-book lint lock notebooks assignments grade repository wheel rehearsal gpu bench
 
 book: $(READY)
 	$(BIN)/jupyter-book build . --all --warningiserror --keep-going
@@ -17,12 +17,16 @@ test: $(READY)
 
 # Checks what `make book` last built.
 test-book: $(READY)
-	$(BIN)/pytest tests/book_checks.py $(ARGS)
+	$(BIN)/pytest tests/book_checks.py --numprocesses 2 $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Keeps the versions that are there, unless ARGS has --upgrade or --upgrade-package NAME.
+lock: | $(BIN)/uv
+	echo "-e ." | $(BIN)/uv pip compile - --group dev --quiet --output-file requirements.txt $(ARGS)
 
 notebooks: $(READY)
 	$(BIN)/python tools/notebooks.py $(ARGS)
@@ -50,6 +54,10 @@ gpu: $(READY)
 
 bench: $(READY) $(PEER)/ready
 	$(BIN)/python benchmarks/run.py $(ARGS)
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
 
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -32,6 +32,7 @@ sphinx:
     - sphinx-mathjax-offline
   local_extensions:
     book_pages: tools
+    book_reading: tools
   config:
     autodoc_member_order: bysource
     autodoc_typehints: none
@@ -42,3 +43,22 @@ sphinx:
     nb_merge_streams: true
     html_static_path: [book/_static]
     html_css_files: [book.css]
+    html_js_files: [book.js]
+    html_theme_options:
+      # Otherwise the theme adds a second, hidden header, whose buttons take over the menu and the contents.
+      navbar_persistent: []
+      pygments_light_style: github-light-high-contrast
+      pygments_dark_style: github-dark-high-contrast
+    page_topics:  # a search for one of these lists its page first
+      book/01-over-squashing: [over-squashing, message passing, sensitivity, Jacobian]
+      book/02-six-curvatures: [curvature, BFc, JLc, AFc, ORC, Forman, Ollivier-Ricci]
+      book/03-four-cycle-bug: [BFc_mod]
+      book/04-kernels: [Numba, CUDA]
+      book/05-benchmarks: [homophily, Cora]
+      book/06-sdrf: [SDRF, rewiring]
+      book/07-theorem-4: [Theorem 4, condition 2b]
+      book/08-distributions: [plateau, confidence interval]
+      book/10-geometry: [hyperbolic, hyperbolicity, geodesic, Poincaré, Poincare]
+      book/11-riemannian-bound: [Riemannian GNN]
+      book/12-sensitivity: [HGCN]
+      book/13-when-rewiring-helps: [over-smoothing, under-reaching, FoSR, BORF, GTR, effective resistance]

@@ -6,8 +6,6 @@ async () => {
   const report = (fault, text) => faults.push(`${fault}: ${text.trim().slice(0, 80)}`);
 
   await window.MathJax?.startup?.promise;
-  for (const fold of all("details")) fold.open = true;
-  for (const fold of all(".toggle-hidden")) fold.classList.remove("toggle-hidden");
   await document.fonts.ready;
   for (const animation of document.getAnimations()) animation.cancel();
 
@@ -23,9 +21,13 @@ async () => {
     // Sphinx fills a missing description with the name of the file.
     if (!image.alt.trim() || image.alt.endsWith(name)) report("no alt text", name);
   }
-  for (const plot of all(".plotly-graph-div")) {
-    if (!plot.querySelector(".trace path, .hm image, canvas")) report("plot is empty", plot.id);
-    if (!plot.closest("[aria-label]")) report("no alt text", plot.id);
+
+  await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))));
+  for (const box of all("*")) {
+    const scrolls = ["auto", "scroll"].includes(getComputedStyle(box).overflowX);
+    if (!scrolls || box.scrollWidth <= box.clientWidth + 2 || !box.checkVisibility()) continue;
+    const says = getComputedStyle(box, "::after").content.includes("Scroll");
+    if (!says || box.tabIndex < 0) report("scrolls without a sign", `${box.className} ${box.textContent}`);
   }
 
   // A thing fits if no box cuts it off, up to the screen, or up to a box inside the article that scrolls.

@@ -1,6 +1,6 @@
 """Checks of the book as `make book` last built it, run by `make test-book`.
 
-Every page is opened in a headless Chromium, as wide as a phone, with only the book's own server in reach.
+A headless Chromium stands for a reader with a phone or a laptop. Only the book's own server is in reach.
 """
 
 import os
@@ -15,14 +15,16 @@ from urllib.parse import unquote, urlsplit
 
 import nbformat
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from bs4 import BeautifulSoup
 from jupyter_cache import get_cache
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from pytest_notebook.diffing import diff_notebooks, diff_to_string, filter_diff
 
 from assignments import sources
 from colab import CHAPTERS, ROOT, Repository, plain_notebook
 from notebooks import UNSTORED
+from reader import CONTROLS, DEVICES, is_phone, open_every_fold, press, tab_to, visit, work_every_control
 from test_assignments import answer_lines
 
 BUILD = Path(os.environ.get("BOOK_BUILD", ROOT / "_build"))
@@ -31,7 +33,22 @@ PAGES = sorted(
     path.relative_to(SITE).as_posix() for path in [*SITE.glob("*.html"), *SITE.glob("book/**/*.html")]
 )
 INSPECT = Path(__file__).with_name("book_checks.js").read_text(encoding="utf-8")
-PHONE = {"width": 360, "height": 740}
+AXE = Axe()
+AXE_RULES = [
+    "color-contrast",
+    "button-name",
+    "link-name",
+    "summary-name",
+    "label",
+    "select-name",
+    "svg-img-alt",
+]
+AXE_RULES += ["input-button-name", "aria-command-name", "aria-input-field-name", "aria-toggle-field-name"]
+
+each_device = pytest.mark.parametrize("device", DEVICES)
+each_page = pytest.mark.parametrize("page", [page for page in PAGES if page != "index.html"])  # a redirect
+each_colour_mode = pytest.mark.parametrize("mode", ["light", "dark"])
+expect.set_options(timeout=30_000)
 
 
 class Handler(SimpleHTTPRequestHandler):
@@ -57,10 +74,15 @@ def browser():
 
 
 @pytest.fixture
-def tab(browser, origin):
+def device():
+    return "phone"
+
+
+@pytest.fixture
+def tab(browser, origin, device):
     """A new tab. Its ``faults`` collect script errors, missing files and calls to other hosts."""
-    tab = browser.new_page(viewport=PHONE, reduced_motion="reduce")
-    tab.set_default_timeout(120_000)
+    tab = browser.new_page(**DEVICES[device], reduced_motion="reduce")
+    tab.set_default_timeout(60_000)
     tab.faults = []
 
     def refuse(route):
@@ -88,26 +110,21 @@ def broken_links(tab, origin):
                 yield f"broken link: {link}"
 
 
-def dead_sliders(tab):
-    """Drag each Plotly slider from one end to the other. The drawing must change."""
-    drawn = "plot => [...plot.querySelectorAll('.cartesianlayer, .polarlayer')].map(e => e.innerHTML).join()"
-    for plot in tab.locator(".js-plotly-plot").all():
-        for rail in plot.locator(".slider-rail-touch-rect").all():
-            rail.evaluate("rail => rail.scrollIntoView({block: 'center', behavior: 'instant'})")
-            box, pictures = rail.bounding_box(), set()
-            for x in (box["x"] + 2, box["x"] + box["width"] - 2):
-                tab.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-                tab.mouse.down()
-                tab.mouse.move(x, box["y"] + box["height"] / 2)
-                tab.mouse.up()
-                tab.wait_for_timeout(500)
-                pictures.add(plot.evaluate(drawn))
-            if len(pictures) < 2:
-                yield "a slider changes nothing"
+def inaccessible(tab):
+    # MathJax draws with empty elements, which slow axe down and whose contrast it cannot check.
+    tab.eval_on_selector_all("mjx-container", "formulas => formulas.forEach(f => f.replaceChildren('xyz'))")
+    options = {"runOnly": AXE_RULES, "resultTypes": ["violations", "incomplete"]}
+    report = AXE.run(tab, options=options).response
+    for outcome in options["resultTypes"]:
+        for rule in report[outcome]:
+            for node in rule["nodes"]:
+                # Text in the very colour of its background is "incomplete" to axe, as if hidden on purpose.
+                if outcome == "violations" or "equalRatio" in str(node["any"]):
+                    yield f"{rule['id']}: {node['html'][:120]} {node['failureSummary'][-200:]}"
 
 
 def faults(tab, origin):
-    return [*tab.evaluate(INSPECT), *broken_links(tab, origin), *dead_sliders(tab), *tab.faults]
+    return [*tab.evaluate(INSPECT), *broken_links(tab, origin), *inaccessible(tab), *tab.faults]
 
 
 def test_the_book_has_been_built():
@@ -135,9 +152,21 @@ def test_the_sites_address_leads_to_the_first_page(tab, origin):
     assert tab.locator("article h1").first.is_visible()
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if page != "index.html"])  # that one only redirects
-def test_the_page_works_offline_on_a_phone(page, tab, origin):
-    tab.goto(origin + page)
+@each_page
+def test_the_page_works_by_touch_on_a_phone_in_the_dark(page, tab, origin):
+    tab.emulate_media(color_scheme="dark")
+    visit(tab, origin + page)
+    expect(tab.locator("html")).to_have_attribute("data-theme", "dark")
+    open_every_fold(tab)
+    found = faults(tab, origin)
+    assert not found, "\n".join(found)
+
+
+@each_page
+@pytest.mark.parametrize("device", ["laptop"])
+def test_the_page_works_by_keyboard_on_a_laptop_in_the_light(page, tab, origin):
+    visit(tab, origin + page)
+    assert work_every_control(tab) == tab.locator("article").locator(CONTROLS).count()
     found = faults(tab, origin)
     assert not found, "\n".join(found)
 
@@ -146,15 +175,99 @@ def test_a_faulty_page_is_caught(tab, origin):
     body = f"""<article>
         <p><span class="math">\\(x\\)</span> and $y^2$ and {{doc}}`z`</p> <p>{"w" * 200}</p>
         <img src="none.png" alt="none.png"> <img src="../../outside.js" alt="">
-        <div class="plotly-graph-div"></div>
+        <pre style="overflow: auto">{"w" * 200}</pre>
+        <p style="color: #eee">Faint</p> <p style="color: white">Unseen</p>
+        <button></button>
         <a href="none.html">a</a> <a href="book/index.html#none">b</a> <script>none()</script>
     </article>"""
     tab.route(f"{origin}faulty.html", lambda route: route.fulfill(body=body, content_type="text/html"))
     tab.goto(f"{origin}faulty.html")
     found = "\n".join(faults(tab, origin))
-    kinds = ["not typeset", "raw markup", "overflows", "no alt text", "does not load", "plot is empty"]
+    kinds = ["not typeset", "raw markup", "overflows", "no alt text", "does not load", "without a sign"]
     kinds += ["none.html", "#none", "script error", "missing file", "needs the network"]
+    kinds += ["Faint", "Unseen", "button-name"]
     assert not [kind for kind in kinds if kind not in found]
+
+
+@each_device
+@each_colour_mode
+def test_the_menu_and_the_contents_lead_where_they_say(tab, origin, mode):
+    tab.emulate_media(color_scheme=mode)
+    visit(tab, f"{origin}book/index.html")
+    menu = tab.locator(".primary-toggle")
+    chapter = tab.locator(".bd-sidebar-primary").get_by_role("link", name="6. Stochastic Discrete Ricci Flow")
+    if not is_phone(tab):  # there the menu starts open, and the button puts it away
+        expect(tab.locator(".search-button-field:visible")).to_have_count(1)
+        press(tab, menu)
+    expect(chapter).not_to_be_in_viewport()
+    press(tab, menu)
+    expect(chapter).to_be_in_viewport()
+    assert not list(inaccessible(tab))
+    press(tab, chapter)
+    tab.wait_for_url("**/06-sdrf.html")
+    tab.evaluate("window.MathJax.startup.promise")
+
+    if is_phone(tab):
+        press(tab, tab.locator(".secondary-toggle"))
+        assert not list(inaccessible(tab))
+    press(tab, tab.locator(".bd-sidebar-secondary").get_by_role("link", name="Summary"))
+    heading = tab.locator("article h2", has_text="Summary")
+    expect(heading).to_be_in_viewport()
+    heading.click(trial=True)  # nothing is left lying over it
+    assert not tab.faults
+
+
+def test_the_menu_opens_and_closes_by_keyboard(tab, origin):
+    visit(tab, f"{origin}book/running.html")
+    chapter = tab.locator(".bd-sidebar-primary").get_by_role("link", name="2. Six curvatures")
+    tab_to(tab, tab.locator(".primary-toggle"))
+    tab.keyboard.press("Enter")
+    tab_to(tab, chapter)
+    expect(chapter).to_be_in_viewport()
+    tab.keyboard.press("Escape")
+    expect(chapter).not_to_be_in_viewport()
+
+
+def test_a_finger_moves_the_slider_and_enlarges_a_figure(tab, origin):
+    visit(tab, f"{origin}book/06-sdrf.html")
+    tab.get_by_role("slider").tap()
+    expect(tab.locator(".replay .frame:visible")).to_contain_text("Step 7")
+    tab.locator("button.enlarge").first.tap()
+    assert tab.locator("dialog[open] img").bounding_box()["width"] > 2 * tab.viewport_size["width"]
+    tab.get_by_role("button", name="Close").tap()
+    expect(tab.locator("dialog[open]")).to_have_count(0)
+
+
+@each_device
+@pytest.mark.parametrize(
+    ("words", "first"),
+    [
+        ("SDRF", "06-sdrf"),
+        ("oversmoothing", "13-when-rewiring-helps"),
+        ("over-smoothing", "13-when-rewiring-helps"),
+        ("oversquashing", "01-over-squashing"),
+        ("bfc", "02-six-curvatures"),
+        ("hyperbolic", "10-geometry"),
+        ("neighbors", ""),
+        ("fourcycle", ""),
+    ],
+)
+def test_a_search_lists_the_right_page_first(words, first, tab, origin):
+    visit(tab, f"{origin}book/running.html")
+    press(tab, tab.locator(".search-button__button:visible").first)
+    tab.keyboard.type(words)
+    tab.keyboard.press("Enter")
+    expect(tab.locator("ul.search li a").first).to_have_attribute("href", re.compile(f"book/{first}"))
+
+
+def test_printing_unfolds_the_solutions(tab, origin):
+    visit(tab, f"{origin}book/02-six-curvatures.html")
+    tab.evaluate(
+        "onbeforeprint = () => window.unfolded = document.querySelectorAll('.solution[open]').length"
+    )
+    tab.pdf()
+    assert tab.evaluate("window.unfolded") == 3
+    expect(tab.locator(".solution[open]")).to_have_count(0)
 
 
 @pytest.mark.parametrize("page", ["01-over-squashing", "assignments/1-curvatures"])

@@ -40,6 +40,12 @@ def test_with_no_repository_a_copy_asks_for_the_wheel_and_has_no_dead_link(chapt
     assert not re.search(r"\]\((?!https?://|#)|/blob/main/book/", "\n".join(prose))
 
 
+@each_chapter
+def test_an_exercise_is_named_by_a_link_since_the_site_numbers_them_its_own_way(chapter):
+    prose = [cell.source for cell in nbformat.read(chapter, 4).cells if cell.cell_type == "markdown"]
+    assert not re.search(r"(?i)exercises? \d|(first|second|third) exercise", "\n".join(prose))
+
+
 @pytest.mark.parametrize("repository", [FORK, Repository("", "2027")])
 def test_saving_the_repository_changes_nothing_else(repository, tmp_path, monkeypatch):
     before = colab.CONFIG.read_text(encoding="utf-8")

@@ -1,11 +1,10 @@
-"""A Sphinx extension: the way from a page to Colab, plotly.js where it is needed, and how chapters run."""
+"""A Sphinx extension: the way from a page to Colab, and how chapters run."""
 
 import os
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -75,17 +74,6 @@ def add_rocket(app: Sphinx, page: str, template: str, context: dict[str, Any], d
     context["header_buttons"].insert(0, {"type": "group", "buttons": buttons, **rocket})
 
 
-def add_plotly(app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any) -> None:
-    if "Plotly.newPlot" in context.get("body", ""):
-        script = Path(app.outdir, "_static", "plotly.min.js")
-        script.parent.mkdir(exist_ok=True)
-        script.write_bytes((files("plotly") / "package_data" / script.name).read_bytes())
-        app.add_js_file(script.name)
-        context["body"] = re.sub(
-            r'<script [^>]*src="https://cdn.plot.ly/[^>]*></script>', "", context["body"]
-        )
-
-
 def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any) -> None:
     """Jupyter Book adds Thebe's scripts twice, which is an error on every page, and we do not use them."""
     scripts = context["script_files"]
@@ -115,6 +103,5 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("env-before-read-docs", run_chapters)
     app.connect("source-read", explain_colab)
     app.connect("html-page-context", add_rocket, priority=900)  # after the theme has made its buttons
-    app.connect("html-page-context", add_plotly)
     app.connect("html-page-context", drop_thebe)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

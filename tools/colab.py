@@ -117,6 +117,7 @@ def plain_copy(chapter: Path, repository: Repository) -> str:
     roles = {
         "glue:text": plain_value,
         "cite:t": plain_citation,
+        "ref": lambda content: content.partition(" <")[0],
         "doc": lambda content: plain_page(content, repository),
     }
     cells = []

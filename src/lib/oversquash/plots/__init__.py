@@ -1,7 +1,8 @@
 """Figures from graphs and from result tables, in one style."""
 
 from oversquash.plots.graphs import draw_curvature, draw_graph
-from oversquash.plots.rewiring import agreement_matrices, audit_shares, sdrf_slider, selected_edges, tightness
+from oversquash.plots.replay import sdrf_slider
+from oversquash.plots.rewiring import agreement_matrices, audit_shares, selected_edges, tightness
 from oversquash.plots.series import ordered
 from oversquash.plots.style import COLOURS, GREEN, GREY, INK, panels, use_style
 from oversquash.plots.sweeps import (

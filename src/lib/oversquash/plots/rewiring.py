@@ -1,100 +1,14 @@
 """Figures of SDRF and of the Theorem 4 audit."""
 
-from collections.abc import Hashable, Mapping
-from html import escape
-from typing import Any
-
 import matplotlib.pyplot as plt
-import networkx as nx
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import seaborn as sns
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize, to_hex
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from oversquash.curvature import edge_curvature
-from oversquash.graph import as_graph
-from oversquash.plots.graphs import layout
-from oversquash.plots.style import BLUE, CURVATURE, GREEN, GREY, INK, RED, panels
-
-
-class Interactive:
-    """A Plotly figure that shows in the built book, in Jupyter and in Colab."""
-
-    def __init__(self, figure: go.Figure, description: str = "Interactive figure") -> None:
-        self.figure, self.description = figure, description
-
-    def __repr__(self) -> str:
-        return "<Interactive figure>"
-
-    def _repr_html_(self) -> str:
-        # The book's build swaps the link to plotly.js for one local copy.
-        config = {"displayModeBar": False, "responsive": True}
-        plot = self.figure.to_html(config, auto_play=False, include_plotlyjs="cdn", full_html=False)
-        return f'<div role="figure" aria-label="{escape(self.description)}">{plot}</div>'
-
-
-def sdrf_slider(graph: Any, trace: pd.DataFrame, measure: str = "BFc") -> Interactive:
-    """Replay the trace of :func:`~oversquash.sdrf` on a small graph, with a slider for the step."""
-    positions: Mapping[Hashable, Any] = layout(
-        graph if isinstance(graph, nx.Graph) else as_graph(graph).to_networkx()
-    )
-    graph = as_graph(graph).to_networkx()
-    limit = np.abs(edge_curvature(graph, measure).values).max() or 1
-
-    def lines(edges: Any, colour: str, width: float, dash: str = "solid") -> go.Scatter:
-        x, y = ([p for u, v in edges for p in (positions[u][a], positions[v][a], None)] for a in (0, 1))
-        return go.Scatter(
-            x=x, y=y, mode="lines", line={"color": colour, "width": width, "dash": dash}, hoverinfo="skip"
-        )
-
-    frames = []
-    for number, row in enumerate([*trace.itertuples(), None]):
-        k = edge_curvature(graph, measure)
-        edges, shades = np.array(k.edges, object), np.clip(np.round(5 * k.values / limit), -5, 5)
-        marks: dict[str, list[Any]] = {"": [], "added_": [], "removed_": []}
-        title = f"Done: lowest {measure} {k.values.min():.2f}"
-        if row:
-            pairs = {kind: (getattr(row, kind + "source"), getattr(row, kind + "target")) for kind in marks}
-            marks = {kind: [pair] if pd.notna(pair[0]) else [] for kind, pair in pairs.items()}
-            title = f"Step {row.step}: lowest {measure} {row.curvature:.2f}, gain {row.gain:.2f}"
-        layers = [lines(marks[""], "#ffe27a", 14)]
-        layers += [lines(edges[shades == s], to_hex(CURVATURE(0.5 + s / 10)), 2.5) for s in range(-5, 6)]
-        layers += [lines(marks["added_"], GREEN, 4, "dot"), lines(marks["removed_"], INK, 4, "dash")]
-        frames.append(go.Frame(data=layers, name=str(number), layout={"title": {"text": title}}))
-        graph.add_edges_from(marks["added_"])
-        graph.remove_edges_from(marks["removed_"])
-
-    x, y = np.array([positions[node] for node in graph]).T
-    marker = {"color": "white", "size": 20, "line": {"color": INK, "width": 1}}
-    nodes = go.Scatter(
-        x=x,
-        y=y,
-        mode="markers+text",
-        text=list(map(str, graph)),
-        textfont_size=10,
-        marker=marker,
-        hoverinfo="skip",
-    )
-    jump = {"mode": "immediate", "frame": {"duration": 0, "redraw": True}, "transition": {"duration": 0}}
-    steps = [{"label": frame.name, "method": "animate", "args": [[frame.name], jump]} for frame in frames]
-    figure = go.Figure([*frames[0].data, nodes], frames=frames)
-    figure.update_layout(
-        template="none",
-        paper_bgcolor="white",
-        height=430,
-        showlegend=False,
-        title={"text": frames[0].layout.title.text, "font": {"size": 14}},
-        margin={"l": 20, "r": 20, "t": 40, "b": 10},
-        xaxis={"visible": False, "fixedrange": True},
-        yaxis={"visible": False, "fixedrange": True, "scaleanchor": "x"},
-        sliders=[{"steps": steps, "currentvalue": {"prefix": "steps done: "}}],
-    )
-    return Interactive(
-        figure, f"A graph coloured by {measure}, with a slider that replays SDRF step by step."
-    )
+from oversquash.plots.style import BLUE, GREY, INK, RED, panels
 
 
 def agreement_matrices(table: pd.DataFrame) -> Figure:

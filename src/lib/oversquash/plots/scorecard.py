@@ -42,7 +42,7 @@ div.claim .aside, div.claim details {{font-size: 0.88em}}
 div.claim summary {{cursor: pointer}}
 div.claim table {{width: 100%; table-layout: fixed; font-size: 1em; font-variant-numeric: tabular-nums}}
 div.claim table :is(td, th) {{text-align: left; white-space: normal; padding: 0.2em 0.4em}}
-div.claim code {{white-space: normal}}
+div.claim code {{white-space: normal; color: inherit; background: none}}
 </style>"""
 
 
