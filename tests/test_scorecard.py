@@ -100,6 +100,12 @@ def test_the_known_slips_are_found(card):
     assert find(card, "losses of tens of points").verdict == "not reproduced"
 
 
+def test_the_harm_of_rewiring_is_measured_on_the_same_configurations_as_in_the_chapter(card):
+    shown = {check.item: check.ours for check in find(card, "losses of tens of points").checks}
+    row = stored("reruns").set_index(["dataset", "arm"]).loc["CiteSeer", "JLc"]
+    assert shown["CiteSeer, JLc"] == f"{100 * (row.ours - row.ours_unrewired):+.1f}" == "-1.2"
+
+
 def test_the_books_own_findings_hold(card):
     assert {entry.verdict for entry in card if entry.source == EXTENSION} == {"holds"}
 

@@ -5,8 +5,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
+from interval_coverage import NOISES, SIZES, coverage, on_noise, shipped_scores, when_shuffled
+from oversquash import plots
+from oversquash.replication.beyond_findings import predictive_power
 from oversquash.sweeps import statistics
+from oversquash.sweeps.intervals import mean_interval, median_interval
 
 
 def table(**arms):
@@ -42,11 +47,98 @@ def test_paired_intervals_hold_together_and_see_a_small_gain():
         shared = rng.random((80, 1))
         arms = {name: shared + rng.normal(0, 0.01, (80, 2)) for name in ("None", "b", "c", "d", "e")}
         arms["e"] += 0.01
-        result = statistics.paired_differences(table(**arms), resamples=2000)
+        result = statistics.paired_differences(table(**arms))
         truth = np.array([0, 0, 0, 0.01])
         misses += ((result.low > truth) | (result.high < truth)).any()
         assert result.low["e"] > 0
     assert misses <= 7
+
+
+def test_the_intervals_are_scipys_at_bonferronis_level():
+    rng = np.random.default_rng(0)
+    arms = {name: rng.random((15, 2)) for name in ("None", "b", "c")}
+    gains = arms["c"][:, 1] - arms["None"][:, 1]
+    mean = stats.ttest_1samp(gains, 0).confidence_interval(0.975)
+    median = stats.quantile_test(gains).confidence_interval(0.975)
+    found = statistics.paired_differences(table(**arms)).loc["c"]
+    assert found.tolist() == pytest.approx([gains.mean(), *mean, np.median(gains), *median])
+
+
+def at_most_five_percent(trials):
+    return 0.05 + 3 * (0.05 * 0.95 / trials) ** 0.5
+
+
+@pytest.mark.parametrize("method", [mean_interval, median_interval])
+@pytest.mark.parametrize("noise", NOISES)
+def test_noise_is_seldom_taken_for_an_effect(method, noise):
+    assert max(on_noise(method, noise, size, 1000) for size in SIZES) <= at_most_five_percent(1000)
+
+
+@pytest.mark.parametrize("sweep", ["table2", "fair", "tasks"])
+def test_shuffled_arms_seldom_show_an_effect(sweep):
+    for scores in shipped_scores(sweep).values():
+        worst = max(when_shuffled(mean_interval, scores, size, 300) for size in SIZES)
+        assert worst <= at_most_five_percent(300)
+
+
+@pytest.mark.parametrize("sweep", ["table2", "fair"])
+def test_the_median_is_covered_even_where_collapsed_runs_carry_the_mean(sweep):
+    for scores in shipped_scores(sweep).values():
+        assert 1 - coverage(median_interval, scores, 20, 300) <= at_most_five_percent(300)
+
+
+@pytest.mark.parametrize("count", [1, 2, 4])
+def test_too_few_configurations_give_no_finite_interval_and_say_so(count):
+    runs = with_predictions(100).query(f"configuration < {count}")
+    for estimate in (statistics.paired_differences, statistics.tuned_differences):
+        with pytest.warns(statistics.TooFewConfigurations, match="gain of b:"):
+            found = estimate(runs)
+        assert found.loc["b", ["low", "high"]].tolist() == [-np.inf, np.inf]
+    (ax,) = plots.differences(found.reset_index()).axes
+    assert [line.get_linestyle() for line in ax.lines] == ["-", ":"]
+
+
+def test_equal_gains_bound_nothing_until_they_are_too_many_for_luck():
+    assert mean_interval([0.1] * 5) == (0.1, -np.inf, np.inf)
+    assert mean_interval([0.1] * 6) == pytest.approx((0.1, 0.1, 0.1))
+
+
+@given(st.sets(st.tuples(st.integers(0, 7), st.integers(0, 9)), min_size=1))
+@pytest.mark.filterwarnings("ignore:Too few")
+def test_an_identical_arm_gains_nothing_on_whichever_runs_it_has(finished):
+    rows = [(n, "None", split, 0, (n * split % 7) / 7) for n, split in product(range(8), range(10))]
+    rows += [(n, "same", split, 0, score) for n, _, split, _, score in rows if (n, split) in finished]
+    found = statistics.paired_differences(pd.DataFrame(rows, columns=list(table(a=[])))).loc["same"]
+    assert found.difference == found.median_difference == 0 and found.low <= 0 <= found.high
+
+
+def test_a_rank_correlation_over_few_tasks_seldom_finds_a_link_in_noise():
+    rng, found = np.random.default_rng(0), []
+    names = ["lowest_curvature", "covered_edges", "total_resistance", "spectral_gap", "pair_resistance"]
+    for _ in range(60):
+        values = np.repeat(rng.normal(size=(12, 7)), 5, axis=0) + rng.normal(0, 0.5, (60, 7))
+        moved = pd.DataFrame(values, columns=[*names, "jacobian", "gain"]).assign(dataset=np.arange(60) // 5)
+        power = predictive_power(moved)
+        found += list((power.low > 0) | (power.high < 0))
+    assert np.mean(found) <= at_most_five_percent(len(found))
+
+
+@pytest.mark.parametrize("count", [5, 10, 40])
+def test_tuning_seldom_finds_an_effect_when_every_model_is_a_lucky_or_unlucky_draw(count):
+    rng, alarms = np.random.default_rng(0), 0
+    tested = np.packbits(np.ones(400, bool)).tobytes()
+    for _ in range(100):
+        rows = []
+        for arm, n in product(["None", "b", "c"], range(count)):
+            skill = rng.normal(0.6, 0.05)
+            hits = rng.random(400) < skill
+            rows.append(
+                (n, arm, 0, rng.normal(skill, 0.02), hits.mean(), tested, np.packbits(hits).tobytes())
+            )
+        runs = pd.DataFrame(rows, columns=[*table(a=[]), "test_items", "test_hits"])
+        found = statistics.tuned_differences(runs, resamples=100)
+        alarms += ((found.low > 0) | (found.high < 0)).any()
+    assert alarms / 100 <= at_most_five_percent(100)
 
 
 def test_variance_goes_to_the_hyperparameter_that_matters():
@@ -75,7 +167,7 @@ def test_tuned_intervals_admit_the_size_of_the_test_set(shared_test_set):
         runs = with_predictions(items, shared_test_set)
         result = statistics.tuned_differences(runs)
         assert result.accuracy.tolist() == pytest.approx(statistics.selection(runs).by_validation.tolist())
-        binomial = 1.96 * (0.46 / (items if shared_test_set else 2 * items)) ** 0.5
+        binomial = stats.t.ppf(0.975, 5) * (0.46 / (items if shared_test_set else 2 * items)) ** 0.5
         # Separate test sets make the splits differ too, so the same noise is counted more than once.
         assert 0.75 < (result.high["b"] - result.difference["b"]) / binomial < (1.5 if shared_test_set else 3)
 
@@ -90,3 +182,7 @@ def test_tables_that_do_not_fit_are_refused():
         statistics.tuned_differences(runs.drop(columns="test_hits"))
     with pytest.raises(ValueError, match="needs the arm 'MLP'"):
         statistics.paired_differences(runs, "MLP")
+    with pytest.raises(ValueError, match="no configuration and split in common"):
+        statistics.paired_differences(runs[(runs.arm == "b") == (runs.split == 0)])
+    with pytest.raises(ValueError, match="level is a probability"):
+        statistics.paired_differences(runs, level=95)

@@ -1,8 +1,11 @@
 """The ``sweep`` subcommand."""
 
 import argparse
+import warnings
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from oversquash.replication.sweep_tables import full_scale
 from oversquash.sweeps import PRESETS, statistics, sweep
@@ -27,10 +30,15 @@ def _sweep(arguments: argparse.Namespace) -> None:
 
     runs = sweep(**options)
     summary = statistics.selection(runs).assign(top_tenth=statistics.top_tenth(runs)["mean"])
+    print("Test accuracy, %")
+    print((100 * summary).to_string(float_format="{:.2f}".format))
     if "None" in summary.index and len(summary) > 1:
-        summary = summary.join(statistics.paired_differences(runs))
-    print("Test accuracy, %. The difference from None is the mean over configurations, with 95% intervals.")
-    print((100 * summary).to_string(float_format="{:.2f}".format, na_rep=""))
+        with warnings.catch_warnings(action="ignore", category=statistics.TooFewConfigurations):
+            gains = 100 * statistics.paired_differences(runs)
+        print("The mean and the median gain over None, across the configurations, with 95% intervals")
+        print(gains.to_string(float_format="{:.2f}".format))
+        if np.isinf(gains).any(axis=None):
+            print("An infinite interval means that there are too few configurations to tell.")
     print(f"{len(runs)} runs, of which {runs.diverged.sum()} diverged, are in {options['store']}")
 
 

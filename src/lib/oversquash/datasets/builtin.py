@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 
 
 def sample_graph() -> nx.Graph:
-    """Return the seven-node graph of Tori et al.'s Figure 2, whose edge 0 ~ 1 exposes the faulty count.
+    """Return a seven-node graph whose edge 0 ~ 1 exposes the faulty count.
 
+    It is a reconstruction of Tori et al.'s Figure 2, from the values that they state.
     Each node has a ``pos`` attribute for drawing.
     """
     import networkx as nx

@@ -142,13 +142,20 @@ def beside_published(runs: pd.DataFrame, published: pd.DataFrame, majority: pd.S
 
 
 def differences(table: pd.DataFrame) -> Figure:
-    """Plot the intervals of ``paired_differences`` or ``tuned_differences``, with ``arm`` as a column."""
+    """Plot the intervals of ``paired_differences`` or ``tuned_differences``, with ``arm`` as a column.
+
+    An infinite interval is a dotted line across its panel.
+    """
     figure, parts = _by_dataset(table[table.arm != "None"], columns=3, height=1.75, sharey=True)
     for _, rows, ax in parts:
         colours = [_colour(arm) for arm in rows.arm]
         ax.axvline(0, color=GREY, linewidth=1)
-        ax.hlines(rows.arm, 100 * rows.low, 100 * rows.high, colours, linewidth=2)
         ax.scatter(100 * rows.difference, rows.arm, s=18, c=colours, zorder=3)
+        for row, colour in zip(rows.itertuples(), colours, strict=True):
+            if np.isinf(row.low):
+                ax.axhline(row.arm, color=colour, linewidth=2, linestyle=":")
+            else:
+                ax.hlines(row.arm, 100 * row.low, 100 * row.high, colour, linewidth=2)
         ax.set_ylim(len(rows) - 0.4, -0.6)
         ax.locator_params("x", nbins=5, min_n_ticks=3)
     figure.supxlabel("gain in test accuracy over no rewiring, points", fontsize=9)

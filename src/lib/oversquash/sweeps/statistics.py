@@ -4,15 +4,20 @@ Every function takes the table that :func:`~oversquash.sweep` returns. A diverge
 because leaving it out would flatter the arm in which it happened.
 """
 
-from statistics import NormalDist
+import warnings
 
 import numpy as np
 import pandas as pd
 
 from oversquash.sweeps.arms import ARMS, PEERS, UNBUDGETED
+from oversquash.sweeps.intervals import FEWEST, mean_interval, median_interval, student_factor
 from oversquash.sweeps.space import HYPERPARAMETERS
 
 ACCURACIES = ["val_accuracy", "test_accuracy"]
+
+
+class TooFewConfigurations(UserWarning):
+    """A sweep is too small for a finite interval."""
 
 
 def arm_order(runs: pd.DataFrame) -> list[str]:
@@ -53,22 +58,62 @@ def _against(arms: list[str], baseline: str) -> list[str]:
     return [arm for arm in arms if arm != baseline]
 
 
-def paired_differences(
-    runs: pd.DataFrame, baseline: str = "None", *, level: float = 0.95, resamples: int = 20_000, seed: int = 0
-) -> pd.DataFrame:
-    """Estimate each arm's mean gain in test accuracy over the baseline, across the search space.
+def _level_of_each(level: float, comparisons: int) -> float:
+    """Apply Bonferroni's correction, so that so many intervals hold together at this level."""
+    if not 0 < level < 1:
+        raise ValueError(f"level is a probability, such as 0.95, and not {level!r}.")
+    return 1 - (1 - level) / comparisons
 
-    The columns are ``difference``, ``low`` and ``high``. Intervals come from a bootstrap over the
-    configurations, widened by Bonferroni's correction so that all of them hold together at this ``level``.
-    They take the test set as given: see :func:`tuned_differences` for intervals that do not.
+
+def _warn_if_unbounded(table: pd.DataFrame) -> None:
+    arms = table.index[np.isinf(table.low)].tolist()
+    if arms:
+        warnings.warn(
+            f"Too few configurations to bound the gain of {', '.join(map(str, arms))}: the interval is "
+            f"infinite. It takes at least {FEWEST}, or more if all have the same gain. Prefer 20 or more.",
+            TooFewConfigurations,
+            stacklevel=3,
+        )
+
+
+def paired_gains(runs: pd.DataFrame, baseline: str = "None") -> pd.DataFrame:
+    """Return each arm's gain in test accuracy over the baseline, with one row for each configuration.
+
+    A gain is the mean over the splits on which both arms were run, and is missing if there are none.
     """
-    scores = _scores(runs, "test_accuracy").dropna()
-    arms = _against(list(scores), baseline)
-    gains = scores[arms].sub(scores[baseline], axis=0)
-    weights = np.random.default_rng(seed).multinomial(len(gains), [1 / len(gains)] * len(gains), resamples)
-    tail = (1 - level) / (2 * len(arms))
-    low, high = np.quantile(weights @ gains.to_numpy() / len(gains), [tail, 1 - tail], axis=0)
-    return pd.DataFrame({"difference": gains.mean(), "low": low, "high": high})
+    _one_dataset(runs)
+    arms = _against(arm_order(runs), baseline)
+    run = [column for column in ("configuration", "split") if column in runs]
+    scores = runs.fillna({"test_accuracy": 0}).pivot_table("test_accuracy", run, "arm", observed=True)
+    gains = scores[arms].sub(scores[baseline], axis=0).groupby("configuration").mean()
+    for arm in arms:
+        if gains[arm].isna().all():
+            raise ValueError(f"The arms {arm!r} and {baseline!r} have no configuration and split in common.")
+    return gains.round(12)
+
+
+def paired_differences(runs: pd.DataFrame, baseline: str = "None", *, level: float = 0.95) -> pd.DataFrame:
+    """Estimate each arm's gain in test accuracy over the baseline, across the search space.
+
+    ``difference`` is the mean of the :func:`paired_gains`, and ``low`` and ``high`` are Student's interval.
+    If a few configurations collapse, they carry the mean, and a sample that misses them cannot bound it.
+    So ``median_difference``, ``median_low`` and ``median_high`` give the gain of the typical
+    configuration, with an interval that holds for any distribution.
+
+    Bonferroni's correction makes the arms' intervals of each kind hold together at this ``level``. With too
+    few configurations they are infinite. They take the test set as given: see :func:`tuned_differences` for
+    intervals that do not.
+    """
+    gains = paired_gains(runs, baseline)
+    each_level = _level_of_each(level, len(gains.columns))
+    rows = []
+    for arm in gains:
+        values = gains[arm].dropna()
+        rows.append([*mean_interval(values, each_level), *median_interval(values, each_level)])
+    columns = ["difference", "low", "high", "median_difference", "median_low", "median_high"]
+    table = pd.DataFrame(rows, gains.columns, columns)
+    _warn_if_unbounded(table)
+    return table
 
 
 def expected_best(runs: pd.DataFrame, select_by: str = "val_accuracy") -> pd.DataFrame:
@@ -145,14 +190,15 @@ def tuned_differences(
 
     The columns are ``accuracy``, ``difference``, ``low`` and ``high``. A bootstrap draws configurations,
     splits *and test items* afresh and tunes again, so the intervals admit the luck of the search and the
-    size of the test set. They are normal intervals from its standard error, with Bonferroni's correction.
+    size of the test set. They are Student's intervals from its standard error, with Bonferroni's correction.
+    With fewer than five configurations they are infinite.
 
     If the splits share a test set, as the paper's do, one configuration is chosen by its mean over them.
     Otherwise each split chooses its own, since one split's validation items are another's test items,
     and the intervals err on the wide side.
     """
     arms = arm_order(runs)
-    tail = (1 - level) / (2 * len(_against(arms, baseline)))
+    each_level = _level_of_each(level, len(_against(arms, baseline)))
     val, hits, tested = _predictions(runs, arms)
     _, configurations, splits, items = hits.shape
     each_arm, each_split = np.ogrid[: len(arms), :splits]
@@ -176,8 +222,11 @@ def tuned_differences(
     tuned = pd.Series(
         accuracy(np.arange(configurations), np.ones(splits), np.ones(items)), pd.Index(arms, name="arm")
     )
-    margin = NormalDist().inv_cdf(1 - tail) * np.nanstd(
-        draws - draws[:, [arms.index(baseline)]], axis=0, ddof=1
-    )
+    errors = np.nanstd(draws - draws[:, [arms.index(baseline)]], axis=0, ddof=1)
+    margin = pd.Series(student_factor(configurations, each_level) * errors, tuned.index)
+    if configurations < FEWEST:
+        margin[margin.index != baseline] = np.inf
     gain = tuned - tuned[baseline]
-    return pd.DataFrame({"accuracy": tuned, "difference": gain, "low": gain - margin, "high": gain + margin})
+    table = pd.DataFrame({"accuracy": tuned, "difference": gain, "low": gain - margin, "high": gain + margin})
+    _warn_if_unbounded(table)
+    return table

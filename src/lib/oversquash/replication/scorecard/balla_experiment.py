@@ -5,7 +5,7 @@ from itertools import product
 
 import pandas as pd
 
-from oversquash.replication import printed
+from oversquash.replication import findings, printed
 from oversquash.replication.scorecard.claim import BALLA, CHAMI, EXTENSION, Check, Claim, Tables, within
 
 _NORMS = ("coordinates", "riemannian")
@@ -47,7 +47,6 @@ def _hyperbolicity(table: Tables) -> Iterator[Claim]:
 def _figure1(table: Tables) -> Iterator[Claim]:
     runs = table("sensitivity")
     norms = runs.groupby(["arm", "dataset", "epoch"]).median(numeric_only=True)
-    ratios = norms.loc["HGCN"] / norms.loc["GCN"]
     caveat = (
         "The paper gives neither its norm, its initial weights nor its length of training. We follow HGCN's "
         f"code for {runs.epoch.max()} epochs, take the median of {runs.seed.nunique()} seeds, and judge an "
@@ -58,11 +57,11 @@ def _figure1(table: Tables) -> Iterator[Claim]:
         return Claim(BALLA, "Figure 1", statement, rule, checks, 12, ("sensitivity",), caveat, note)
 
     def greater(name: str, statistic: str, norm: str) -> Check:
-        share = (ratios[f"{norm}_{statistic}"][name] > 1).mean()
+        share = (findings.hgcn_lead(runs, f"{norm}_{statistic}")[name] > 1).mean()
         return Check(f"{name}, {statistic}", "every epoch", f"{share:.0%}", share >= 0.95)
 
     def level(name: str, norm: str) -> Check:
-        lead = ratios[f"{norm}_mean"][name].median()
+        lead = findings.hgcn_lead(runs, f"{norm}_mean")[name].median()
         return Check(f"{name}, mean", "about equal", f"{lead:.2g} times", 0.5 <= lead <= 2)
 
     cases = list(product(("Disease", "Airport", "Cora"), ("mean", "max")))
@@ -92,12 +91,12 @@ def _figure1(table: Tables) -> Iterator[Claim]:
 
 
 def _hgcn(table: Tables) -> Iterator[Claim]:
-    scores = 100 * table("hgcn").query("arm == 'HGCN'").set_index("dataset").test_auc
+    scores = findings.hgcn_scores(table("hgcn"))
     checks = []
     for name, value in printed.hgcn().roc_auc.items():
-        seeds = scores[[name]]
-        agrees = seeds.min() <= value <= seeds.max() or abs(seeds.mean() - value) <= 1
-        ours = f"{seeds.mean():.1f} ({seeds.min():.1f} to {seeds.max():.1f})"
+        mean, worst, best = scores.loc[name]
+        agrees = worst <= value <= best or abs(mean - value) <= 1
+        ours = f"{mean:.1f} ({worst:.1f} to {best:.1f})"
         checks.append(Check(name, f"{value:.2f}", ours, agrees))
     yield Claim(
         CHAMI,
@@ -113,11 +112,10 @@ def _hgcn(table: Tables) -> Iterator[Claim]:
 
 def _initial_scale(table: Tables) -> Iterator[Claim]:
     runs = pd.concat([table("sensitivity"), table("ablation")]).query("epoch == 0")
-    norms = runs.pivot_table("coordinates_mean", ["dataset", "seed"], "arm")[
-        ["HGCN", "GCN", "GCN, large start"]
-    ]
-    medians = norms.dropna().groupby("dataset").median()
-    leads = medians.rdiv(medians.HGCN, axis=0)
+    rivals = ["GCN", "GCN, large start"]
+    leads = pd.DataFrame(
+        {rival: findings.hgcn_lead(runs, "coordinates_mean", rival)[:, 0] for rival in rivals}
+    )
     yield Claim(
         EXTENSION,
         "The initial scale",
@@ -125,7 +123,7 @@ def _initial_scale(table: Tables) -> Iterator[Claim]:
         "In coordinates, a lead of over ten times is gone once the GCN starts from the same weights.",
         [
             Check(name, "", f"{usual:.0f} times, then {matched:.2f}", usual > 10 and matched < 1.1)
-            for name, _, usual, matched in leads.itertuples()
+            for name, usual, matched in leads.itertuples()
         ],
         chapter=12,
         tables=("sensitivity", "ablation"),

@@ -99,6 +99,6 @@ def within(item: str, paper: float, low: float, high: float, form: str = ",.0f")
 SAME_EFFECT = "Our effect has the sign of the paper's, and at least half of its size."
 
 
-def same_effect(item: str, paper: float, ours: float) -> Check:
+def same_effect(item: str, paper: float, ours: float, form: str = "+.2f") -> Check:
     """Check a difference by the rule ``SAME_EFFECT``."""
-    return Check(item, f"{paper:+.2f}", f"{ours:+.2f}", ours / paper >= 0.5)
+    return Check(item, format(paper, form), format(ours, form), ours / paper >= 0.5)

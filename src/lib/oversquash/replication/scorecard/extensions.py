@@ -5,7 +5,15 @@ from collections.abc import Iterator
 import pandas as pd
 
 from oversquash.curvature import MEASURES
-from oversquash.replication.beyond_findings import changes, predictive_power, with_fair_arms, with_interval
+from oversquash.replication import findings
+from oversquash.replication.beyond_findings import (
+    changes,
+    gains_over_random,
+    graph_and_geometry,
+    predictive_power,
+    with_fair_arms,
+    with_interval,
+)
 from oversquash.replication.scorecard.claim import EXTENSION, Check, Claim, Tables
 from oversquash.sweeps import statistics
 
@@ -14,8 +22,14 @@ def _interval(row: pd.Series) -> str:
     return f"{100 * row.difference:+.1f} ({100 * row.low:+.1f} to {100 * row.high:+.1f})"
 
 
+def _best_arm(dataset: str, gains: pd.DataFrame) -> Check:
+    """Show the arm with the largest gain, and check that no arm's interval lies above zero."""
+    best = gains.loc[gains.difference.idxmax()]
+    return Check(f"{dataset}, {best.name}", "", _interval(best), (gains.low <= 0).all())
+
+
 def _plateau(table: Tables) -> Iterator[Claim]:
-    flat = table("published").groupby("dataset").on_plateau.mean()
+    flat = findings.share_on_plateau(table("published"))
     guess = table("baselines").set_index("dataset").majority
     yield Claim(
         EXTENSION,
@@ -34,9 +48,7 @@ def _plateau(table: Tables) -> Iterator[Claim]:
 def _fair(table: Tables) -> Iterator[Claim]:
     checks = []
     for name, runs in table("fair").groupby("dataset", sort=False):
-        gains = statistics.tuned_differences(runs).loc[list(MEASURES)]
-        best = gains.loc[gains.difference.idxmax()]
-        checks.append(Check(f"{name}, {best.name}", "", _interval(best), (gains.low <= 0).all()))
+        checks.append(_best_arm(name, statistics.tuned_differences(runs).loc[list(MEASURES)]))
     yield Claim(
         EXTENSION,
         "A fair search",
@@ -45,7 +57,8 @@ def _fair(table: Tables) -> Iterator[Claim]:
         checks,
         chapter=9,
         tables=("fair",),
-        note="On Cora and CiteSeer this is evidence of a small effect. The others are too small to tell.",
+        note="On Cora and CiteSeer the intervals show that any effect is small. The other test sets are too "
+        "small to tell.",
     )
 
 
@@ -63,8 +76,7 @@ def _tasks(table: Tables) -> Iterator[Claim]:
         tables=("tasks",),
         note="After tuning, the intervals include zero: a few unrewired configurations learn too.",
     )
-    transfer = runs[~runs.dataset.str.startswith("tree")].drop(columns="dataset")
-    extra = statistics.paired_differences(transfer, "random").loc[["BFc", "aware", "BORF", "FoSR", "GTR"]]
+    extra = gains_over_random(runs).loc[["BFc", "aware", "BORF", "FoSR", "GTR"]]
     yield Claim(
         EXTENSION,
         "The random control",
@@ -107,7 +119,7 @@ def _causes(table: Tables) -> Iterator[Claim]:
     expected = {
         "jacobian": ("the Jacobian", True),
         "pair_resistance": ("the pair's resistance", True),
-        "spectral_gap": ("the spectral gap", True),
+        "spectral_gap": ("the spectral gap", False),
         "lowest_curvature": ("the lowest BFc", False),
         "covered_edges": ("the audit", False),
     }
@@ -121,9 +133,9 @@ def _causes(table: Tables) -> Iterator[Claim]:
     yield Claim(
         EXTENSION,
         "What predicts the gain",
-        "The Jacobian, the pair's resistance and the spectral gap predict a rewiring's gain. Curvature and "
-        "the audit show no such link.",
-        "The 95% interval of the rank correlation lies above zero for the first three, and for no other.",
+        "The Jacobian and the pair's resistance predict a rewiring's gain. For the spectral gap, curvature "
+        "and the audit, no such link is shown.",
+        "The 95% interval of the rank correlation lies above zero for the first two, and for no other.",
         checks,
         chapter=13,
         tables=("predictors", "tasks"),
@@ -134,9 +146,7 @@ def _causes(table: Tables) -> Iterator[Claim]:
 def _remedies(table: Tables) -> Iterator[Claim]:
     checks = []
     for name, runs in with_fair_arms(table("peers"), table("fair")).groupby("dataset", sort=False):
-        gains = statistics.tuned_differences(runs).drop(["None", "BFc", "random"])
-        best = gains.loc[gains.difference.idxmax()]
-        checks.append(Check(f"{name}, {best.name}", "", _interval(best), (gains.low <= 0).all()))
+        checks.append(_best_arm(name, statistics.tuned_differences(runs).drop(["None", "BFc", "random"])))
     yield Claim(
         EXTENSION,
         "Other rewirings on the benchmarks",
@@ -145,17 +155,15 @@ def _remedies(table: Tables) -> Iterator[Claim]:
         checks,
         chapter=13,
         tables=("peers", "fair"),
-        note="From 20 configurations. Only Cora and CiteSeer are large enough to show that a gain is small.",
+        note="From 20 configurations. Only on Cora and CiteSeer do the intervals rule out a large gain.",
     )
-    cross = table("graph-or-geometry").query("dataset != 'tree-2'")
-    scores = cross.pivot_table("test_accuracy", "configuration", "arm")
-    effects = {arm: with_interval(scores[arm] - scores["None"]) for arm in ("SDRF", "hyperbolic")}
+    effects = graph_and_geometry(table("graph-or-geometry")).loc[["SDRF", "hyperbolic"]]
     yield Claim(
         EXTENSION,
         "The graph or the geometry",
         "Averaged over a ring, a lollipop and a barbell, SDRF helps and a hyperbolic network shows no gain.",
         "The 95% interval of the gain, in points, lies above zero for SDRF alone.",
-        [Check(arm, "", _interval(row), (row.low > 0) == (arm == "SDRF")) for arm, row in effects.items()],
+        [Check(arm, "", _interval(row), (row.low > 0) == (arm == "SDRF")) for arm, row in effects.iterrows()],
         chapter=13,
         tables=("graph-or-geometry",),
         note="From five configurations of one model, HGCN at curvature −1.",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from oversquash.replication import printed
+from oversquash.replication import findings, printed
 from oversquash.replication.scorecard.claim import TORI, Check, Claim, Tables, equal, within
 
 _CONDITIONS = {"condition_2": "condition 2", "condition_2b": "condition 2b"}
@@ -24,7 +24,8 @@ def _theorem(table: Tables) -> Iterator[Claim]:
     }
     for column, (where, statement) in statements.items():
         edges = table("tightness").query(column)
-        crowd, ratio = (edges.q_size * edges.delta).min(), edges.measured.max()
+        crowd = (edges.q_size * edges.delta).min()
+        ratio = findings.nearest_to_the_bound(table("tightness"), column)
         yield Claim(
             TORI,
             where,
@@ -43,10 +44,10 @@ def _theorem(table: Tables) -> Iterator[Claim]:
 
 def _table1(table: Tables) -> Iterator[Claim]:
     paper, seeds = printed.table1(), table("table1").groupby("dataset")
-    low, high = seeds.min(), seeds.max()
+    ranges = findings.audit_ranges(table("table1"))
 
     def column(name: str, statement: str, caveat: str, note: str = "") -> Claim:
-        checks = [within(d, count, low[name][d], high[name][d]) for d, count in paper[name].items()]
+        checks = [within(d, count, *ranges[name].loc[d]) for d, count in paper[name].items()]
         rule = f"The printed count lies in our range over {seeds.size().min()} seeds."
         return Claim(TORI, "Table 1", statement, rule, checks, 7, ("table1",), caveat, note)
 
@@ -83,8 +84,8 @@ def _table1(table: Tables) -> Iterator[Claim]:
 
 
 def _shares(table: Tables) -> Iterator[Claim]:
-    counts = (printed.table1(), table("table1").groupby("dataset").sum())
-    paper, ours = (rows.div(rows.steps, axis=0) for rows in counts)
+    paper = findings.shares_of_steps(printed.table1().rename_axis("dataset"))
+    ours = findings.shares_of_steps(table("table1"))
     yield Claim(
         TORI,
         "Section 3.1",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from oversquash.curvature import reference
 from oversquash.datasets import sample_graph
-from oversquash.replication import printed
+from oversquash.replication import findings, printed
 from oversquash.replication.scorecard.claim import TORI, Check, Claim, Tables, equal
 
 
@@ -22,8 +22,7 @@ def _four_cycle_bug(table: Tables) -> Iterator[Claim]:
         chapter=3,
         caveat="We had the paper's text without its figures, so our sample graph is a reconstruction.",
     )
-    bug = table("four-cycle-bug").set_index("dataset")
-    wrong = (bug.too_high + bug.too_low) / (bug.edges - bug.leaf_edges)
+    wrong = findings.share_miscounted(table("four-cycle-bug"))
     yield Claim(
         TORI,
         "Appendix B",
@@ -37,10 +36,10 @@ def _four_cycle_bug(table: Tables) -> Iterator[Claim]:
 
 
 def _benchmarks(table: Tables) -> Iterator[Claim]:
-    paper, sizes = printed.datasets(), table("datasets").set_index(["component", "dataset"])
-    kept = sizes.loc["paper"]
-    ours = kept.assign(edges=kept.arcs.where(kept.directed, kept.edges), homophily=sizes.loc["all"].homophily)
-    lost = (1 - kept.nodes / sizes.loc["largest"].nodes)[kept.directed]
+    paper, sizes = printed.datasets(), table("datasets")
+    whole = sizes[sizes.component == "all"].set_index("dataset")
+    ours = findings.counted_as_printed(sizes).assign(homophily=whole.homophily)
+    lost = findings.share_dropped(sizes).nodes
 
     def row(column: str, statement: str, form: str, caveat: str = "", note: str = "") -> Claim:
         checks = [equal(name, value, ours[column][name], form) for name, value in paper[column].items()]

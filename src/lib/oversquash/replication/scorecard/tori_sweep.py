@@ -7,7 +7,7 @@ import pandas as pd
 
 from oversquash.curvature import MEASURES
 from oversquash.datasets import PAPER_BENCHMARKS
-from oversquash.replication import printed
+from oversquash.replication import findings, printed
 from oversquash.replication.scorecard.claim import (
     SAME_EFFECT,
     TORI,
@@ -56,7 +56,7 @@ def _design(table: Tables) -> Iterator[Claim]:
 
 
 def _top_tenth_ranges(scores: np.ndarray, resamples: int = 2000) -> dict[str, np.ndarray]:
-    """Return 95% bootstrap intervals for the mean and the deviation of the best tenth of the scores."""
+    """Return the middle 95% of the best tenth's mean and deviation, over redrawn samples of the scores."""
     draws = np.sort(np.random.default_rng(0).choice(scores, (resamples, len(scores))))
     best = draws[:, -len(scores) // 10 :]
     summaries = {"mean": best.mean(axis=1), "std": best.std(axis=1, ddof=min(1, best.shape[1] - 1))}
@@ -78,7 +78,8 @@ def _table2(table: Tables, scores: pd.DataFrame, top: pd.DataFrame) -> Iterator[
                 Check(f"{name}, {arm}", f"{value:.2f}", f"{ours:.2f} ({low:.1f} to {high:.1f})", agrees)
             )
         rule = (
-            "The printed value is within one point of ours, or in our 95% bootstrap interval (in brackets)."
+            "The printed value is within one point of ours, or among the middle 95% of our values when "
+            "the configurations are drawn again (in brackets)."
         )
         return Claim(TORI, "Table 2", statement, rule, checks, 8, ("table2",), _SCALE, note)
 
@@ -135,15 +136,13 @@ def _figure3(table: Tables, gains: pd.DataFrame, scores: pd.DataFrame) -> Iterat
         caveat=f"{_SCALE} In both, most configurations learn nothing, so no rewiring could move them.",
         note="This is the paper's second main finding. It also holds in a search in which models learn.",
     )
-    tuned = table("topping").query("decay == 'first' and arm == 'BFc_mod'").set_index("dataset").test_accuracy
-    swept = scores[scores.arm == "BFc_mod"]
-    ranks = (swept.test_accuracy < swept.dataset.map(tuned)).groupby(swept.dataset).mean()
+    ranks = findings.ranks_of_tuned_settings(table("topping"), scores)[:, "BFc_mod"]
     yield Claim(
         TORI,
         "Abstract",
         "Accuracies reported earlier for rewiring are outliers of the search.",
         "Topping et al.'s tuned settings, with BFc_mod, beat at least nine tenths of our configurations.",
-        [Check(name, "an outlier", f"beats {ranks[name]:.0%}", ranks[name] >= 0.9) for name in tuned.index],
+        [Check(name, "an outlier", f"beats {rank:.0%}", rank >= 0.9) for name, rank in ranks.items()],
         chapter=8,
         tables=("table2", "topping"),
         caveat="We retrain the tuned settings. They are mostly outliers without rewiring too.",
@@ -193,22 +192,24 @@ def _observations(table: Tables, gains: pd.DataFrame, top: pd.DataFrame) -> Iter
         caveat=_SCALE,
         note="The printed lead comes mostly from the other measures' losses on Cora and CiteSeer.",
     )
-    reruns = 100 * table("reruns").set_index(["dataset", "arm"])[["published", "ours"]]
-    effects = (reruns - reruns.xs("None", level="arm")).drop("None", level="arm")
+    effects = findings.rerun_effects(table("reruns")).drop("None", level="arm")
     yield Claim(
         TORI,
         "Appendix C.2",
         "Rewiring can do harm on the citation graphs, where Table 2 shows losses of tens of points.",
-        f"{SAME_EFFECT} Values are points over no rewiring, on 50 published configurations of each arm.",
-        [same_effect(", ".join(key), *row) for key, row in effects.iterrows()],
+        f"{SAME_EFFECT} Values are points on 50 published configurations of each arm, over our runs of the "
+        "same configurations without rewiring.",
+        [
+            same_effect(", ".join(key), row.published_effect, row.our_effect, "+.1f")
+            for key, row in effects.iterrows()
+        ],
         chapter=9,
         tables=("reruns",),
         note="Without rewiring we match the same files closely. We have not run the authors' rewiring code, "
         "and do not know the cause. The paper's conclusion does not rest on these losses.",
     )
     gain = 100 * gains.difference.unstack().loc[list(PAPER_BENCHMARKS)]
-    audit = table("table1").groupby("dataset").sum()
-    rho = (audit.condition_2b / audit.steps).corr(gain["BFc"], "spearman")
+    rho = findings.shares_of_steps(table("table1")).condition_2b.corr(gain["BFc"], "spearman")
     yield Claim(
         TORI,
         "Appendix C.2",
