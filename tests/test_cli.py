@@ -6,7 +6,7 @@ import pytest
 
 import oversquash as osq
 from colab import ROOT
-from oversquash.cli import graphs, main, parser
+from oversquash.cli import main, parser, streams
 from oversquash.replication import RECIPES, SWEEPS
 from oversquash.rewiring.audit import NEAR_GREEDY
 from oversquash.rewiring.run import DEFAULT_TAU
@@ -65,7 +65,7 @@ def test_audit_covers_all_edges_or_the_selected_ones(triangle, capsys, options, 
         ("curvature {} --component paper", "for data sets"),
         ("curvature {0} -o {0.parent}", "is a folder"),
         ("curvature {0} -o {0}/out.csv", "is not a folder"),
-        ("curvature {0} -o {0}.graphml", "not be in the format"),
+        ("curvature {0} -o {0}.xlsx", "not be in the format"),
         ("curvature Korra", "The data sets are Texas"),
         ("rewire {} --steps 1 --method magic", "Choose one of: SDRF"),
         ("rewire {} --steps 1 --method FoSR --tau 3", "FoSR has no option tau"),
@@ -110,11 +110,11 @@ def test_rewire_gives_what_the_library_gives(tmp_path, method):
 
 @pytest.mark.parametrize(("failure", "status"), [(OSError("No space left"), 1), (KeyboardInterrupt(), 130)])
 def test_an_output_is_written_whole_or_not_at_all(triangle, tmp_path, monkeypatch, failure, status):
-    def failing(table):
+    def failing(table, suffix):
         yield b"source,target\n"
         raise failure
 
-    monkeypatch.setattr(graphs, "csv_blocks", failing)
+    monkeypatch.setattr(streams, "table_blocks", failing)
     (tmp_path / "out.csv").write_text("as before")
     assert main(["curvature", str(triangle), "-o", str(tmp_path / "out.csv")]) == status
     assert (tmp_path / "out.csv").read_text() == "as before"

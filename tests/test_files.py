@@ -117,7 +117,6 @@ def test_a_wrong_option_names_the_cause(read, options, message):
         ("1,2\n2,NA\n", "'NA' is read as a node"),
         ('1004,2\n2,"1,004"\n3,x\n', "'1,004' and '1004' are read as two nodes"),
         ("Ann,Bob\nBob,Ann\u200b\n", "and 'Ann' are read as two nodes"),
-        ("0,5,7\n1,7,9\n2,9,5\n", "Column 1 counts the rows"),
     ],
 )
 def test_a_doubtful_file_is_read_as_typed_with_a_warning(read, text, doubt):
@@ -159,7 +158,7 @@ def test_the_reading_tells_what_was_decided_and_left_out(tmp_path):
         ("a,b\nsource,target\nb,c\n", "line 1, 'a,b', looks like an edge"),
         ("1 2\n2\t3\n3\t4\n", "line 1, '1 2', looks like an edge"),
         ("id,paper,cites\n0,5,6\n1,6,7\n", "seems to number the rows"),
-        ('"from" "to"\n"1" 5 6\n"2" 6 7\n"3" 7 5\n', "though the header has 2"),
+        ('"from" "to"\n"1" 5 6\n"2" 6 7\n"3" 7 5\n', "first column, headed 'from'"),
         ("source,target\nRome,Oslo\nParis, TX,Rome\n", "line 3 has 3 fields"),
         pytest.param("a b\n" * 300 + "New York b\n", "line 301 has 3 fields", id="late line"),
         ("a,knows,b\nb,knows,c\n", "unclear which two"),

@@ -1,18 +1,20 @@
 import gzip
+import json
 import pickle
 import sys
 import tracemalloc
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.io
 import scipy.sparse
 from hypothesis import given, settings
 
 import oversquash as osq
-from oversquash.graph import formats
-from oversquash.graph.files import read_file
+from oversquash.graph import matrices
+from oversquash.graph.files import FORMATS, read_file
 from support import edge_set, graphs, run_python
 
 BANNER = "%%MatrixMarket matrix coordinate pattern general\n"
@@ -21,6 +23,15 @@ WRITERS = {
     "gml": nx.write_gml,
     "mtx": lambda G, path: scipy.io.mmwrite(path, nx.to_scipy_sparse_array(G)),
     "npz": lambda G, path: scipy.sparse.save_npz(path, nx.to_scipy_sparse_array(G)),
+    "gexf": nx.write_gexf,
+    "json": lambda G, path: path.write_text(json.dumps(nx.node_link_data(G))),
+    "npy": lambda G, path: np.save(path, nx.to_numpy_array(G)),
+}
+# These have no end mark, so a cut may go unseen.
+OPEN_ENDED = {
+    "net": nx.write_pajek,
+    "adjlist": nx.write_adjlist,
+    "matrix": lambda G, path: np.savetxt(path, nx.to_numpy_array(G)),
 }
 
 
@@ -42,7 +53,49 @@ def test_each_format_gives_the_graph_with_its_isolated_nodes(folder, format, G):
         assert (reading.loops, reading.repeats) == (0, 0)
 
 
-@pytest.mark.parametrize("format", ["graphml", "gml"])
+@pytest.mark.parametrize("format", OPEN_ENDED)
+@settings(max_examples=25)
+@given(graphs())
+def test_each_text_format_gives_the_graph_with_its_isolated_nodes(folder, format, G):
+    OPEN_ENDED[format](G, folder / f"g.{format}")
+    graph = osq.read_edges(folder / f"g.{format}")
+    assert (set(graph.labels), edge_set(graph.labelled_edges())) == (set(G), edge_set(G.edges))
+
+
+def test_parquet_needs_its_ends_named_unless_they_are_all_it_has(tmp_path):
+    path = tmp_path / "g.parquet"
+    table = pd.DataFrame({"id": [0, 1], "caller": [2**60, 5], "callee": [5, 7]}, index=[9, 4])
+    table.to_parquet(path)
+    with pytest.raises(ValueError, match="the columns are id, caller, callee"):
+        osq.read_edges(path)
+    assert osq.read_edges(path, columns=("caller", "callee")).labelled_edges() == [(2**60, 5), (5, 7)]
+    table.drop(columns="id").astype("category").to_parquet(path)
+    assert osq.read_edges(path).labelled_edges() == [(2**60, 5), (5, 7)]
+    pd.DataFrame({"source": [1, None], "target": [2, 3]}).to_parquet(path)
+    with pytest.raises(ValueError, match="'source' must hold one node in every row"):
+        osq.read_edges(path)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("g.csv", "from,to\r\nZoë,€\r\n"),
+        ("g.net", '*Vertices 2\n1 "Zoë"\n2 "€"\n*Edges\n1 2\n'),
+        (
+            "g.graphml",
+            '<?xml version="1.0"?><graphml><graph><edge source="Zoë" target="€"/></graph></graphml>',
+        ),
+    ],
+)
+def test_another_encoding_is_read_when_it_is_named(tmp_path, name, text, encoding):
+    (tmp_path / name).write_bytes(text.encode(encoding))
+    assert osq.read_edges(tmp_path / name, encoding=encoding).labelled_edges() == [("Zoë", "€")]
+    with pytest.raises(ValueError, match="no text encoding 'latin-99'"):
+        osq.read_edges(tmp_path / name, encoding="latin-99")
+
+
+@pytest.mark.parametrize("format", ["graphml", "gml", "gexf"])
 def test_labels_stay_as_typed_and_loops_and_repeats_are_counted(tmp_path, format):
     edges = [("007", "NA"), ("NA", "São Paulo"), ("<b>x</b>", "7")]
     WRITERS[format](nx.MultiDiGraph([*edges, ("NA", "007"), ("007", "NA"), ("7", "7")]), tmp_path / "g")
@@ -147,7 +200,8 @@ def test_a_huge_node_id_allocates_nothing_extra(tmp_path):
 
 
 def test_the_limit_counts_uncompressed_bytes_without_holding_them(tmp_path, monkeypatch):
-    monkeypatch.setattr(formats, "MAX_BYTES", dict.fromkeys(formats.MAX_BYTES, 20 * 2**20))
+    monkeypatch.setitem(FORMATS, "edges", FORMATS["edges"]._replace(limit=20 * 2**20))
+    monkeypatch.setattr(matrices, "MAX_BYTES", 20 * 2**20)
     (tmp_path / "g.txt.gz").write_bytes(gzip.compress(b"1 2\n" * 2**18) * 21)
     np.savez_compressed(tmp_path / "g.npz", edge_index=np.zeros((2, 2**21), np.int64))
 

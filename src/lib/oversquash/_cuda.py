@@ -51,7 +51,10 @@ def kernel(function: Callable[..., None], **options: Any) -> Any:
     if SIMULATED:
         return cuda.jit(function)
     function.__qualname__ += f"_{source_digest(function.__module__)}"
-    return cuda.jit(cache=True, **options)(function)
+    try:
+        return cuda.jit(cache=True, **options)(function)
+    except RuntimeError:  # no folder can be written to
+        return cuda.jit(**options)(function)
 
 
 def for_numba(value: Any) -> Any:

@@ -5,6 +5,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -57,7 +58,8 @@ def kernel(function: F, **options: Any) -> F:
     function.__qualname__ += f"_{source_digest(function.__module__)}"
     options |= {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
     compiled = numba.njit(**options)(function)
-    compiled._cache = _Cache(function)
+    with suppress(RuntimeError):  # no folder can be written to, so each process compiles for itself
+        compiled._cache = _Cache(function)
     return compiled
 
 

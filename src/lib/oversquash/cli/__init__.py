@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import os
 import sys
 import warnings
@@ -54,6 +55,8 @@ def _run(arguments: argparse.Namespace) -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status. Bad input gives one line and status 1."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # results are UTF-8, whatever the system's code page
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         if argv is not None:
             return _run(parser(next(iter(argv), None)).parse_args(argv))

@@ -5,11 +5,23 @@ from pathlib import Path
 from typing import Any
 
 from oversquash._util import choose
-from oversquash.cli.streams import add_source, given, read, say, working, write
+from oversquash.cli.streams import (
+    add_source,
+    check_suffix,
+    given,
+    is_graph_file,
+    read,
+    say,
+    working,
+    write,
+    write_network,
+    write_table,
+)
 from oversquash.curvature import MEASURES, edge_curvature
 from oversquash.graph import as_graph
-from oversquash.graph.files import csv_blocks
-from oversquash.graph.reading import counted
+from oversquash.graph.network import Network
+from oversquash.graph.reading import Reading, counted
+from oversquash.graph.writing import GRAPH_SUFFIXES, TABLE_SUFFIXES
 
 _SDRF_OPTIONS = ("tau", "removal_bound")
 _METHOD_OPTIONS = {
@@ -21,12 +33,22 @@ _METHOD_OPTIONS = {
 }
 
 
+def _network(reading: Reading) -> Network:
+    return reading.network() if reading.network else Network.of_graph(reading.graph)
+
+
 def _curvature(arguments: argparse.Namespace) -> None:
     measure = choose(arguments.measure, (*MEASURES, "ORC"), "measure")
     options = given(arguments, ("alpha", "device"))
+    check_suffix(arguments.output, GRAPH_SUFFIXES + TABLE_SUFFIXES)
     reading, _ = read(arguments, arguments.output)
     with working(reading, f"Computing {measure}"):
-        write(csv_blocks(edge_curvature(reading.graph, measure, **options).to_frame()), arguments.output)
+        curvature = edge_curvature(reading.graph, measure, **options)
+        if is_graph_file(arguments.output):
+            network = _network(reading).with_values("curvature", reading.graph, curvature.values)
+            write_network(network, arguments.output)
+        else:
+            write_table(curvature.to_frame(), arguments.output)
 
 
 def _rewire(arguments: argparse.Namespace) -> None:
@@ -35,15 +57,23 @@ def _rewire(arguments: argparse.Namespace) -> None:
 
     options = given(arguments, ("steps", "seed", "measure", *_SDRF_OPTIONS, *_METHOD_OPTIONS))
     method = configured(arguments.method, **options)
+    check_suffix(arguments.output, GRAPH_SUFFIXES + TABLE_SUFFIXES)
+    check_suffix(arguments.trace, TABLE_SUFFIXES)
     reading, source = read(arguments, arguments.output, arguments.trace)
+    network, as_table = _network(reading), not is_graph_file(arguments.output)
     with working(reading, f"Rewiring by {method.name}"):
         run = Rewiring(source, method)
         graph = as_graph(run.graph)
         if arguments.trace:
-            write(csv_blocks(run.trace), arguments.trace)
-        write(csv_blocks(graph.to_frame()), arguments.output)
-    if isolated := int((graph.degrees == 0).sum()):
+            write_table(run.trace, arguments.trace)
+        if as_table and network.edges.empty:  # with no columns to keep, loops and repeats tell nothing
+            write_table(graph.to_frame(), arguments.output)
+        else:
+            write_network(network.rewired(graph), arguments.output)
+    if as_table and (isolated := int((graph.degrees == 0).sum())):
         say(f"An edge list has no place for {counted(isolated, 'node')} without edges.")
+    if as_table and not network.nodes.empty:
+        say("An edge list has no place for the nodes' attributes. An output named *.graphml keeps them.")
     say(run)
 
 
@@ -51,13 +81,14 @@ def _audit(arguments: argparse.Namespace) -> None:
     from oversquash.rewiring import audit_theorem4, theorem4_census
 
     options = given(arguments, ("seed", *_SDRF_OPTIONS))
+    check_suffix(arguments.output, TABLE_SUFFIXES)
     reading, source = read(arguments, arguments.output)
     with working(reading, "Checking the conditions"):
         if arguments.steps is None:
             table = theorem4_census(reading.graph)
         else:
             table = audit_theorem4(source, arguments.steps, **options)
-        write(csv_blocks(table), arguments.output)
+        write_table(table, arguments.output)
     if options and arguments.steps is None:
         say("Warning: without --steps SDRF does not run, so its options have no effect.")
     met = f"{table.condition_2.sum()} meet condition 2 and {table.condition_2b.sum()} meet condition 2b"
@@ -67,8 +98,9 @@ def _audit(arguments: argparse.Namespace) -> None:
 def _report(arguments: argparse.Namespace) -> None:
     from oversquash.report import Report
 
+    check_suffix(arguments.output, (".html", ".htm", ""))
     reading, _ = read(arguments, arguments.output)
-    title = arguments.title or Path(arguments.graph).name
+    title = arguments.title or ("Your graph" if arguments.graph == "-" else Path(arguments.graph).name)
     with working(reading, "Making the report") as large:
         tell = (lambda stage: say(f"  {stage}")) if large else None
         report = Report(reading, title=title, tell=tell, **given(arguments, ("steps", "seed")))
@@ -87,7 +119,7 @@ def _command(commands: Any, name: str, summary: str, *examples: str) -> argparse
     )
     add_source(command)
     command.add_argument(
-        "-o", "--output", type=Path, metavar="FILE", help="write to this file instead of standard output"
+        "-o", "--output", type=Path, metavar="FILE", help="write here, in the format that the suffix names"
     )
     return command
 
@@ -110,7 +142,7 @@ def register(commands: Any) -> None:
         "curvature",
         "print source,target,curvature for every edge",
         "edges.csv > curvature.csv",
-        "Cora --measure AFc_4 -o cora.csv",
+        "Cora --measure AFc_4 -o cora.gexf",
         "calls.tsv.gz --columns caller callee --measure ORC --alpha 0",
     )
     command.add_argument("--measure", default="BFc", help=f"{', '.join(MEASURES)} or ORC (default: BFc)")
@@ -121,7 +153,7 @@ def register(commands: Any) -> None:
     command = _command(
         commands,
         "rewire",
-        "rewire a graph, and print source,target for every edge",
+        "rewire a graph, and print source,target and its other columns for every edge",
         "edges.csv --steps 100 -o rewired.csv",
         "edges.csv --steps 100 --measure JLc --tau 20 --trace steps.csv",
         "Texas --steps 20 --method FoSR",

@@ -5,7 +5,7 @@ import gzip
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,13 @@ import pandas as pd
 
 from oversquash._util import atomic_write
 from oversquash.graph import as_graph
-from oversquash.graph.files import FORMATS, format_of, is_gzip, read_file
-from oversquash.graph.reading import Reading
+from oversquash.graph.files import FORMATS, is_gzip, read_file, suffix_of
+from oversquash.graph.network import Network
+from oversquash.graph.reading import Options, Reading
+from oversquash.graph.writing import GRAPH_SUFFIXES, graph_blocks, table_blocks
 
-_FILE_OPTIONS = ("header", "columns", "separator", "case_sensitive", "verbatim", "format")
+_FILE_OPTIONS = (*Options._fields, "format", "encoding")
+_STANDARD_OUTPUT = (None, Path("-"), Path("/dev/stdout"))
 # From this many edges on, the work takes long enough to report on as it goes.
 _LARGE = 100_000
 
@@ -36,7 +39,7 @@ def add_source(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "graph",
         metavar="GRAPH",
-        help="an edge list, a .graphml, .gml, .mtx or .npz file, or a data set's name",
+        help="an edge list or another graph file, - for standard input, or a data set's name",
     )
     group = command.add_argument_group("reading the graph")
     group.add_argument(
@@ -53,15 +56,31 @@ def add_source(command: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--separator", metavar="CHAR", help="one character, tab or space (default: detect it)")
     flag: dict[str, Any] = {"action": "store_true", "default": None}
+    group.add_argument("--bipartite", help="the two columns hold two kinds of node", **flag)
     group.add_argument("--case-sensitive", help="take Ann and ann for two nodes", **flag)
     group.add_argument("--verbatim", help="keep every label as text, and question none", **flag)
     group.add_argument("--format", help=f"{', '.join(FORMATS)} (default: by the file's suffix)")
+    group.add_argument("--encoding", help="of a text file, such as cp1252 or utf-16 (default: utf-8)")
     group.add_argument("--component", help="of a data set: all, largest or paper (default: all)")
 
 
 def given(arguments: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
     """Return those of these options that the user set."""
     return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+
+
+def check_suffix(path: Path | None, suffixes: Sequence[str]) -> None:
+    """Refuse, before the work is done, an output whose name promises a format that it would not have."""
+    if path and suffix_of(path) not in suffixes:
+        raise ValueError(
+            f"The output would not be in the format that the name {path} promises. End it in one of "
+            f"{', '.join(filter(None, suffixes))}, with or without .gz."
+        )
+
+
+def is_graph_file(path: Path | None) -> bool:
+    """Tell whether an output's name asks for a graph, as opposed to a table."""
+    return path is not None and suffix_of(path) in GRAPH_SUFFIXES
 
 
 def _check_outputs(source: Path, outputs: list[Path]) -> None:
@@ -73,8 +92,6 @@ def _check_outputs(source: Path, outputs: list[Path]) -> None:
     for path in outputs:
         if path.is_dir():
             raise ValueError(f"The output {path} is a folder. Name a file.")
-        if format_of(path) != "edges":
-            raise ValueError(f"The output would not be in the format that the name {path} promises.")
         folder = next(parent for parent in path.absolute().parents if parent.exists())
         if not path.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
             raise ValueError(f"Cannot write {path}: {folder} is not a folder that you may write to.")
@@ -98,13 +115,18 @@ def _data_set(name: str, component: str) -> tuple[Reading, Any]:
 def read(arguments: argparse.Namespace, *outputs: Path | None) -> tuple[Reading, Any]:
     """Read the file, or else the data set, that GRAPH names. Also return it as a graph or a list of them."""
     path, options = Path(arguments.graph), given(arguments, _FILE_OPTIONS)
-    if path.exists() and not path.is_dir():
+    files = [output for output in outputs if output and output not in _STANDARD_OUTPUT]
+    piped = arguments.graph == "-"
+    if piped or (path.exists() and not path.is_dir()):
         if arguments.component:
             raise ValueError("--component is an option for data sets, not for files.")
-        _check_outputs(path, [output for output in outputs if output])
-        reading = read_file(path, **options)
+        _check_outputs(Path("/dev/stdin") if piped else path, files)
+        if piped:
+            reading = read_file("standard input", stream=sys.stdin.buffer, **options)
+        else:
+            reading = read_file(path, **options)
         return reading, reading.graph
-    _check_outputs(Path(os.devnull), [output for output in outputs if output])
+    _check_outputs(Path(os.devnull), files)
     result = _data_set(arguments.graph, arguments.component or "all")
     if options:
         raise ValueError(
@@ -129,7 +151,7 @@ def working(reading: Reading, task: str) -> Iterator[bool]:
 
 def write(blocks: Iterable[bytes], path: Path | None) -> None:
     """Write to standard output, or to a file, whole or not at all."""
-    if path is None or path == Path("/dev/stdout"):
+    if path is None or path in _STANDARD_OUTPUT:
         sys.stdout.buffer.writelines(blocks)
     elif path.exists() and not path.is_file():  # a pipe or a device, which must not be replaced
         with path.open("wb") as stream:
@@ -143,3 +165,16 @@ def write(blocks: Iterable[bytes], path: Path | None) -> None:
                     compressed.writelines(blocks)
             else:
                 file.writelines(blocks)
+
+
+def write_table(table: pd.DataFrame, path: Path | None) -> None:
+    """Write a table in the format that the name asks for, or as CSV to standard output."""
+    write(table_blocks(table, suffix_of(path) if path else ""), path)
+
+
+def write_network(network: Network, path: Path | None) -> None:
+    """Write a graph file, or a table with a row for each edge."""
+    if path and is_graph_file(path):
+        write(graph_blocks(network, suffix_of(path)), path)
+    else:
+        write_table(network.to_frame(), path)

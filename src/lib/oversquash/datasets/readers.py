@@ -1,8 +1,10 @@
 """Parsing of raw benchmark files, done once and then cached."""
 
 import hashlib
+import os
 import pickle
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -61,11 +63,13 @@ def read(name: str) -> list[Data]:
     for file in files:
         digest.update(file.read_bytes())
     cached = cache_folder() / "parsed" / f"{name}-{digest.hexdigest()[:16]}.pt"
-    if not cached.exists():
-        graphs = _parse(name, files[0].parent)
-        with atomic_write(cached) as scratch:
-            torch.save(_pack(graphs), scratch)
-    return _unpack(torch.load(cached, weights_only=True))
+    if os.path.exists(cached):
+        return _unpack(torch.load(cached, weights_only=True))
+    packed = _pack(_parse(name, files[0].parent))
+    # A cache that cannot be written to only costs time.
+    with suppress(OSError), atomic_write(cached) as scratch, scratch.open("wb") as stream:
+        torch.save(packed, stream)
+    return _unpack(packed)
 
 
 def _pack(graphs: list[Data]) -> dict[str, Any]:

@@ -1,50 +1,48 @@
-"""GraphML, GML, Matrix Market and ``.npz`` files, read by NetworkX and SciPy and checked here."""
+"""GraphML, GEXF, GML, Pajek, node-link JSON, Parquet, SIF and adjacency lists."""
 
+import csv
 import io
+import json
 import re
-import warnings
-import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from oversquash.graph.labels import id_labels
-from oversquash.graph.reading import Reading, counted
+from oversquash.graph.edge_lists import read_columns, read_edge_list
+from oversquash.graph.labels import id_labels, number_nodes
+from oversquash.graph.layout import find_separator, first_lines, named_columns
+from oversquash.graph.lookalikes import refuse_metis, refuse_other_formats
+from oversquash.graph.matrices import MAX_NODES
+from oversquash.graph.network import Network
+from oversquash.graph.reading import Options, Reading, parsing
+from oversquash.graph.tables import without_comments
 
-# A matrix costs memory for every node that it claims, whether or not the file mentions the node.
-MAX_MATRIX_NODES = 50_000_000
-MAX_BYTES = {"edges": 2**31, "graphml": 2**29, "gml": 2**29, "mtx": 2**31, "npz": 2**31}
+if TYPE_CHECKING:
+    import networkx as nx
+
 # NetworkX is slow on each edge of GML, so those of the usual form are taken out first. The first two
 # branches pass over strings and comments.
 _PLAIN_GML_EDGE = re.compile(
     r""""[^"]*"|#.*|\bedge\s*\[\s*(?:id\s+\d+\s+)?source\s+(-?\d+)\s+target\s+(-?\d+)"""
     r"""(?:\s+(?!source\b|target\b)\w+\s+(?:[-+.\w]+|"[^"]*"))*\s*\]"""
 )
+_GRAPHML_TYPES: dict[str | None, Callable[[str], object]] = {
+    "int": int,
+    "long": int,
+    "float": float,
+    "double": float,
+    "boolean": lambda text: text.strip().lower() in ("true", "1"),
+}
 
 
-def too_large(format: str) -> ValueError:
-    """Return the error for a file past its format's limit."""
-    return ValueError(f"the file is too large: the limit is {MAX_BYTES[format] >> 20:,} MiB, uncompressed")
-
-
-@contextmanager
-def _parsing(format: str) -> Iterator[None]:
-    """Turn a parser's complaint into ours. On a damaged file they raise errors of nearly every class."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except MemoryError:
-        raise
-    except Exception as error:
-        detail = " ".join(str(error).split())[:200].rstrip(".")
-        raise ValueError(f"the file is cut off, or not valid {format} ({detail})") from None
-
-
-def _from_networkx(graph: Any, ids: list[str], more: Iterable[Any] = ()) -> Reading:
+def _from_networkx(graph: "nx.Graph", names: Iterable[object], more: Iterable[Hashable] = ()) -> Reading:
+    """Read a graph whose nodes, in order, have these names. ``more`` are the ends of further edges."""
     positions = {node: position for position, node in enumerate(graph)}
     try:
         ends = np.fromiter(
@@ -52,34 +50,102 @@ def _from_networkx(graph: Any, ids: list[str], more: Iterable[Any] = ()) -> Read
         )
     except KeyError as error:
         raise ValueError(f"an edge has the undefined source or target {error}") from None
-    return Reading.of_edges(ends[::2], ends[1::2], id_labels(ids))
-
-
-def _node_id(text: str | None) -> str:
-    if text is None:
-        raise ValueError("a node has no id, or an edge has no source or target")
-    return text
-
-
-def read_graphml(content: bytes) -> Reading:
-    """Read GraphML. The labels are the nodes' ids."""
-    import networkx as nx
-
-    if b"<!ENTITY" in content:
-        raise ValueError("the file defines XML entities, which GraphML has no need of and we do not expand")
-    with _parsing("GraphML"):
-        graph = nx.read_graphml(io.BytesIO(content), node_type=_node_id, force_multigraph=True)
-    # NetworkX passes over further graphs, most nested ones, and edges that share an id.
-    markup = re.sub(rb"(?s)<!--.*?-->|<!\[CDATA\[.*?\]\]>", b"", content)
-    listed = len(re.findall(rb"<edge\s", markup))
-    if listed > graph.number_of_edges() and len(re.findall(rb"<graph[\s>/]", markup)) > 1:
-        raise ValueError("the file holds several graphs, or nested ones. Save one flat graph")
-    reading = _from_networkx(graph, list(graph))
-    reading.repeats += max(listed - graph.number_of_edges(), 0)
+    labels = id_labels([str(name) for name in names])
+    if len(labels) == 0 or not labels.is_unique:
+        raise ValueError("the file holds no nodes, or two with one id")
+    reading = Reading.of_edges(ends[::2], ends[1::2], labels)
+    reading.network = lambda: Network.of_networkx(labels, graph)
     return reading
 
 
-def read_gml(text: str) -> Reading:
+def _labelled(graph: "nx.Graph", more: Iterable[Hashable] = ()) -> Reading:
+    """Name the nodes by their ``label`` if each has its own, and otherwise by their ids."""
+    names = [str(label) for _, label in graph.nodes(data="label") if label is not None]
+    distinct = len(set(names)) == len(graph)
+    reading = _from_networkx(graph, names if distinct else graph, more)
+    if names and not distinct:
+        reading.notes.append("Some labels are missing or shared, so nodes are named by their ids.")
+    return reading
+
+
+def _refuse_entities(content: bytes) -> None:
+    if b"<!ENTITY" in content.replace(b"\0", b""):
+        raise ValueError("the file defines XML entities, which a graph has no need of and we do not expand")
+
+
+def _graphml_data(element: ElementTree.Element, kind: str, keys: dict[str, ElementTree.Element]) -> dict:
+    """Return an element's attributes. One that does not keep to its declaration stays text."""
+    texts = {
+        name: key.findtext("{*}default") for name, key in keys.items() if key.get("for") in (kind, "all")
+    }
+    for data in element.iterfind("{*}data"):
+        # yEd nests its drawing here, whose only text is the label.
+        texts[data.get("key", "")] = "".join(data.itertext()).strip() if len(data) else data.text
+    values: dict[str, object] = {}
+    for id, text in texts.items():
+        if text:
+            declared = keys[id].attrib if id in keys else {}
+            name = declared.get("attr.name", id)
+            values[name] = text
+            with suppress(ValueError):
+                values[name] = _GRAPHML_TYPES.get(declared.get("attr.type"), str)(text)
+    return values
+
+
+def read_graphml(content: bytes, options: Options) -> Reading:
+    """Read GraphML. The labels are the nodes' ids.
+
+    NetworkX would refuse a whole graph for one loosely written attribute, or for mixing directions.
+    """
+    _refuse_entities(content)
+    with parsing("GraphML"):
+        root = ElementTree.fromstring(content)
+    graphs = root.findall("{*}graph")
+    if not root.tag.endswith("graphml") or not graphs or root.find(".//{*}hyperedge") is not None:
+        raise ValueError("the file holds no GraphML graph, or one with hyperedges")
+    if any(other.find("{*}edge") is not None for other in graphs[1:]):
+        raise ValueError("the file holds several graphs. Save one")
+    nodes, edges = graphs[0].findall(".//{*}node"), graphs[0].findall(".//{*}edge")
+    ids = [node.get("id") for node in nodes] + [
+        edge.get(end) for edge in edges for end in ("source", "target")
+    ]
+    if None in ids or not ids:
+        raise ValueError("there is no node, a node has no id, or an edge has no source or target")
+    positions, names = pd.factorize(np.array(ids, object))
+    labels, ends = id_labels(list(names)), positions[len(nodes) :].reshape(-1, 2)
+
+    def network() -> Network:
+        keys = {key.get("id", ""): key for key in root.iterfind("{*}key")}
+        by_node = {n: _graphml_data(node, "node", keys) for n, node in zip(positions, nodes, strict=False)}
+        return Network(
+            labels,
+            ends,
+            pd.DataFrame([_graphml_data(edge, "edge", keys) for edge in edges], dtype=object),
+            pd.DataFrame([by_node.get(n, {}) for n in range(len(labels))], dtype=object),
+            directed=graphs[0].get("edgedefault") == "directed",
+            about=_graphml_data(graphs[0], "graph", keys),
+        )
+
+    reading = Reading.of_edges(ends[:, 0], ends[:, 1], labels)
+    reading.network = network
+    return reading
+
+
+def read_gexf(content: bytes, options: Options) -> Reading:
+    """Read GEXF. The labels are the nodes' ids."""
+    import networkx as nx
+
+    _refuse_entities(content)
+    # NetworkX refuses an edge whose direction is not the graph's.
+    content = re.sub(rb"""(<edge\b[^>]*?)\stype=["'](?i:directed|undirected)["']""", rb"\1", content)
+    with parsing("GEXF"):
+        graph = nx.read_gexf(io.BytesIO(content))
+        if None in graph:
+            raise ValueError("a node has no id, or an edge has no source or target")
+    return _from_networkx(graph, graph)
+
+
+def read_gml(text: str, options: Options) -> Reading:
     """Read GML. The labels are the nodes' ``label`` if each has its own, and otherwise their ``id``."""
     import networkx as nx
 
@@ -93,89 +159,149 @@ def read_gml(text: str) -> Reading:
         ends.extend((int(match[1]), int(match[2])))
         return "\n" * match[0].count("\n")  # so that an error names the right line
 
-    with _parsing("GML"):
-        graph = nx.parse_gml(_PLAIN_GML_EDGE.sub(without_edge, text), label=None)
-    names = [str(label) for _, label in graph.nodes(data="label") if label is not None]
-    labelled = len(set(names)) == len(graph)
-    reading = _from_networkx(graph, names if labelled else [str(node) for node in graph], ends)
-    if names and not labelled:
-        reading.notes.append("Some labels are missing or shared, so nodes are named by their ids.")
+    def parsed(text: str) -> "nx.Graph":
+        with parsing("GML"):
+            return nx.parse_gml(text, label=None)
+
+    reading = _labelled(parsed(_PLAIN_GML_EDGE.sub(without_edge, text)), ends)
+    reading.network = lambda: Network.of_networkx(reading.graph.labels, parsed(text))
     return reading
 
 
-def _check_shape(shape: Any) -> int:
-    if len(shape) != 2 or shape[0] != shape[1]:
-        raise ValueError(f"an adjacency matrix must be square, but this one is {' × '.join(map(str, shape))}")
-    if shape[0] > MAX_MATRIX_NODES:
-        raise ValueError(f"the matrix claims {shape[0]:,} nodes, but the limit is {MAX_MATRIX_NODES:,}")
-    return int(shape[0])
+def read_pajek(text: str, options: Options) -> Reading:
+    """Read Pajek. The labels are the vertices' names if each has its own, and otherwise their numbers."""
+    import networkx as nx
 
-
-def _from_entries(entries: Any, first: int, keep: Any = slice(None)) -> Reading:
-    rows, columns, filled = entries.row[keep], entries.col[keep], entries.data[keep] != 0
-    reading = Reading.of_entries(
-        rows[filled], columns[filled], pd.RangeIndex(first, first + entries.shape[0])
-    )
-    reading.notes.append(f"Nodes are the matrix's rows, counted from {first}.")
-    if not filled.all():
-        reading.notes.append(
-            f"An entry of 0 is no edge: passed over {counted(int((~filled).sum()), 'zero')}."
-        )
-    return reading
-
-
-def read_matrix_market(content: bytes) -> Reading:
-    """Read a square Matrix Market matrix. The labels are its row numbers as typed, from 1."""
-    from scipy.io import mminfo, mmread
-    from scipy.sparse import coo_array
-
-    content = content.removeprefix(b"\xef\xbb\xbf")
-    if b"\0" in content:
-        raise ValueError("the file holds zero bytes, so it is damaged or not UTF-8 text")
-    with _parsing("Matrix Market"):
-        rows, columns, entries, layout, _, symmetry = mminfo(io.BytesIO(content))
-    _check_shape((rows, columns))
-    # SciPy makes room for all that the header claims. A triangle of a full matrix has a byte an entry.
-    if entries * (4 if layout == "coordinate" else 1) > len(content):
-        raise ValueError(f"the header claims {entries:,} entries, more than the file holds. Is it cut off?")
-    with _parsing("Matrix Market"):
-        matrix = coo_array(mmread(io.BytesIO(content.rstrip() + b"\n")))
-    reading = _from_entries(matrix, 1, slice(None) if symmetry == "general" else matrix.row >= matrix.col)
-    if not content.endswith(b"\n"):
-        reading.notes.append("The last line has no line break: make sure that the file is not cut off.")
-    return reading
-
-
-def read_npz(content: bytes) -> Reading:
-    """Read a matrix from ``scipy.sparse.save_npz``, or an ``edge_index`` array. Nothing is unpickled."""
-    from scipy.sparse import load_npz
-
-    with _parsing(".npz"), zipfile.ZipFile(io.BytesIO(content)) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-    if size > MAX_BYTES["npz"]:
-        raise too_large("npz")
-    with _parsing(".npz"), np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-        held = list(arrays)
-        shape = (
-            arrays["shape"].astype(np.int64).ravel().tolist() if {"format", "shape"} <= set(held) else None
-        )
-        arcs = arrays["edge_index"] if shape is None and "edge_index" in held else None
-    if arcs is not None:
-        if arcs.ndim != 2 or len(arcs) != 2 or arcs.dtype.kind not in "iu":
-            raise ValueError(
-                f"edge_index must hold integers in the shape (2, edges), not {arcs.dtype} {arcs.shape}"
-            )
-        labels, positions = np.unique(arcs.ravel(), return_inverse=True)
-        rows, columns = positions.reshape(2, -1)
-        return Reading.of_entries(rows, columns, pd.Index(labels))
-    if shape is None:
+    if "*" not in text:  # some edge lists are named *.net too
+        return read_edge_list(text, options)
+    text = re.sub(r"(?im)^[ \t]*(?:%|\*network).*", "", text)
+    _, *sections = (section.strip().split("\n") for section in re.split(r"(?m)^[ \t]*\*", text))
+    kinds = [re.match(r"[a-z]*", lines[0].lower())[0] for lines in sections]  # type: ignore[index]
+    size = re.match(r"(?i)vertices\s+(\d+)", sections[0][0]) if sections else None
+    if not size or int(size[1]) > MAX_NODES // 10 or len(kinds) < 2:
         raise ValueError(
-            f"the file holds the arrays {', '.join(held[:8])}, but no matrix from scipy.sparse.save_npz "
-            "and no edge_index"
+            f"Pajek has '*Vertices N', with N up to {MAX_NODES // 10:,}, and then edges. Is it cut off?"
         )
-    _check_shape(shape)
-    with _parsing(".npz"):
-        matrix = load_npz(io.BytesIO(content))
-        if hasattr(matrix, "check_format"):  # SciPy's conversions trust the index arrays
-            matrix.check_format(full_check=True)
-        return _from_entries(matrix.tocoo(), 0)
+    if not set(kinds[1:]) <= {"arcs", "edges"} and kinds[1:] != ["matrix"]:
+        unread = next(kind for kind in kinds[1:] if kind not in ("arcs", "edges"))
+        raise ValueError(f"Pajek's section *{unread} is not read. Save the network with *Edges or *Arcs")
+    rows = [line for lines in sections[1:] for line in lines[1:] if line.strip()]
+    if kinds[1] == "matrix" and len(rows) != int(size[1]):
+        raise ValueError("Pajek's *Matrix must have a row for each vertex")
+    if any(len(row.split()) < 2 for row in rows):
+        raise ValueError("an edge names one node, but needs two. Is the file cut off?")
+    # NetworkX needs a line for each vertex, and merges those that share a name. So it is given numbers.
+    vertices = {str(n): f"{n} {n}" for n in range(1, int(size[1]) + 1)}
+    names = {}
+    for line in sections[0][1:]:
+        if vertex := re.match(r'\s*(\d+)\s+(?:"([^"]*)"|(\S+))(.*)', line):
+            names[vertex[1]] = vertex[3] or vertex[2]
+            vertices[vertex[1]] = f"{vertex[1]} {vertex[1]} {vertex[4]}"
+    directed = any(kind == "arcs" and len(lines) > 1 for kind, lines in zip(kinds, sections, strict=True))
+    heading = "*matrix" if kinds[1] == "matrix" else "*arcs" if directed else "*edges"
+    with parsing("Pajek"):
+        graph = nx.parse_pajek([f"*vertices {len(vertices)}", *vertices.values(), heading, *rows])
+    if len(graph) != int(size[1]):
+        raise ValueError(f"the file declares {size[1]} vertices, but names another, {list(graph)[-1]!r}")
+    for node, data in graph.nodes(data=True):
+        del data["id"]
+        data["label"] = names.get(node)
+    return _labelled(graph)
+
+
+def read_json(text: str, options: Options) -> Reading:
+    """Read the node-link JSON of NetworkX and D3. The labels are the nodes' ids, or else their positions."""
+    import networkx as nx
+
+    if re.match(r"\s*\{.*\}\s*\n\s*\{", text):
+        raise ValueError("this looks like JSON lines, not node-link JSON. Save one edge a line, as CSV")
+    with parsing("JSON"):
+        data = json.loads(text)
+    if not isinstance(data, dict) or "nodes" not in data or len(data.keys() & {"links", "edges"}) != 1:
+        raise ValueError("this JSON is not in node-link form, an object with 'nodes' and 'links' or 'edges'")
+    edges = data.get("links", data.get("edges"))
+    with parsing("node-link JSON"):  # which of the two keys NetworkX wants depends on its version
+        graph = nx.node_link_graph(data | {"links": edges, "edges": edges, "multigraph": True})
+    ids = {str(node.get("id", position)) for position, node in enumerate(data["nodes"])}
+    if not len(graph) == len(ids) == len(data["nodes"]):
+        raise ValueError("two nodes share an id, or an edge has a source or target that is no node's id")
+    return _from_networkx(graph, graph)
+
+
+def read_parquet(content: bytes, options: Options) -> Reading:
+    """Read a Parquet table. Its ends must be named, unless it has only two columns."""
+    from pyarrow import parquet
+
+    with parsing("Parquet"):
+        table = parquet.ParquetFile(io.BytesIO(content)).read()
+    header = [name for name in table.column_names if not name.startswith("__index_level_")]
+    ends = options.positions or named_columns(header, options.names)
+    if ends is None and len(header) == 2 and not options.names:
+        ends = (0, 1)
+    if ends is None or max(ends) >= len(header):
+        raise ValueError(
+            f"the columns are {', '.join(header[:12])}. Name the two ends with --columns (columns=)"
+        )
+    if table.num_rows == 0:
+        raise ValueError("the file holds no edges")
+    columns = [table[name].combine_chunks() for name in header]
+    whole = all(pa.types.is_signed_integer(columns[end].type) for end in ends)
+    for end in ends:
+        if pa.types.is_nested(columns[end].type) or columns[end].null_count:
+            raise ValueError(f"the column {header[end]!r} must hold one node in every row")
+        if not whole or options.bipartite or options.verbatim:
+            columns[end] = columns[end].cast(pa.large_string())
+    reading = read_columns(columns, header, ends, options)
+    reading.notes = [f"The ends are the columns {header[ends[0]]!r} and {header[ends[1]]!r}."]
+    return reading
+
+
+def _neighbour_lists(rows: list[list[str]], options: Options, relations: list[str] | None = None) -> Reading:
+    """Read rows of a node and its neighbours. An edge may be listed from both of its ends."""
+    if not rows:
+        raise ValueError("the file holds no edges")
+    fields = pa.array(chain.from_iterable(rows), pa.large_string())
+    positions, labels, doubts = number_nodes([fields], options)
+    widths = np.array([len(row) for row in rows])
+    starts = widths.cumsum() - widths
+    ends = np.column_stack([np.repeat(positions[starts, 0], widths - 1), np.delete(positions, starts)])
+    columns = (
+        [("interaction", pa.array(relations).take(np.repeat(np.arange(len(rows)), widths - 1)))]
+        if relations
+        else []
+    )
+    reading = Reading.of_entries(ends[:, 0], ends[:, 1], labels)
+    reading.doubts = doubts
+    reading.network = lambda: Network.of_columns(labels, ends, columns)
+    return reading
+
+
+def _rows(text: str, separator: str | None) -> list[list[str]]:
+    refuse_other_formats(text)
+    separator = separator or ("\t" if "\t" in text else " ")
+    lines = io.StringIO(without_comments(text))
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    return [fields for row in rows if (fields := [field.strip() for field in row if field.strip()])]
+
+
+def read_adjacency_list(text: str, options: Options) -> Reading:
+    """Read lines of a node and then its neighbours."""
+    refuse_metis(without_comments(text))
+    rows = _rows(text, options.separator or find_separator(first_lines(without_comments(text))))
+    if any(row[0].endswith(":") or row[-1].endswith(("}", "]")) for row in rows):
+        raise ValueError("an adjacency list holds only nodes, with no colons, brackets or weights")
+    return _neighbour_lists(rows, options)
+
+
+def read_sif(text: str, options: Options) -> Reading:
+    """Read Cytoscape's lines of a node, a relation and the nodes that it relates to."""
+    rows = _rows(text, options.separator)
+    for row in rows:
+        if len(row) == 2:
+            raise ValueError(
+                f"the line {' '.join(row)[:80]!r} has no target, but SIF is 'node relation node'"
+            )
+    if all(len(row) == 1 for row in rows):
+        raise ValueError("no line is 'node relation node', with tabs or spaces between, so this is not SIF")
+    relations = [row.pop(1) if len(row) > 1 else "" for row in rows]
+    return _neighbour_lists(rows, options, relations)

@@ -9,6 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from oversquash.graph.reading import Options
+
 INTEGER = r"0|-?[1-9][0-9]{0,17}"
 # What a spreadsheet would evaluate, or we would skip as a comment, behind any apostrophes.
 FORMULA = r"'*(?: *[=+\-@\t\r\n]|[#%][ \t])"
@@ -21,7 +23,7 @@ _VERBATIM = "To take every label as it is typed, pass --verbatim (verbatim=True 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
     """Tell which texts match the pattern from end to end."""
-    return pc.match_substring_regex(texts, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
+    return pc.match_substring_regex(texts, f"^(?:{pattern})$").fill_null(False).to_numpy(zero_copy_only=False)
 
 
 def _refuse_twins(names: pa.Array) -> None:
@@ -70,13 +72,13 @@ def _doubts(names: pa.Array, words: pa.Array) -> list[str]:
     return doubts
 
 
-def node_labels(names: pa.Array, *, case_sensitive: bool, verbatim: bool) -> tuple[np.ndarray, list[str]]:
+def _labels(names: pa.Array, options: Options) -> tuple[np.ndarray, list[str]]:
     """Return a label for each of a file's distinct spellings, and any doubts about them.
 
     Spellings that would quietly make a node too many or too few are refused.
     """
     doubts = []
-    if not verbatim:
+    if not options.verbatim:
         words = names.filter(~matches(names, INTEGER))
         if len(words) == 0:
             return names.cast(pa.int64()).to_numpy(), []
@@ -85,10 +87,30 @@ def node_labels(names: pa.Array, *, case_sensitive: bool, verbatim: bool) -> tup
             values = [Decimal(name) for name in names.to_pylist()]
             if all(value == int(value) for value in values):
                 return np.array([int(value) for value in values], np.int64), []
-        if not case_sensitive:
+        if not options.case_sensitive:
             _refuse_twins(names)
         doubts = _doubts(names, words)
     return pc.replace_substring_regex(names, f"^'({FORMULA})", r"\1").to_numpy(zero_copy_only=False), doubts
+
+
+def _is_plain_number(column: pa.Array) -> bool:
+    if pa.types.is_integer(column.type):
+        return True
+    if not pc.all(pc.ascii_is_decimal(column)).as_py() or pc.max(pc.binary_length(column)).as_py() > 18:
+        return False
+    return pc.all(pc.equal(column.filter(pc.starts_with(column, "0")), "0"), min_count=0).as_py()
+
+
+def number_nodes(columns: list[pa.Array], options: Options) -> tuple[np.ndarray, pd.Index, list[str]]:
+    """Number the nodes in columns of text as they appear, row by row. Also return labels and doubts."""
+    if not options.verbatim and all(map(_is_plain_number, columns)):  # numbers hash faster than text
+        codes, labels = pd.factorize(np.column_stack([column.cast(pa.int64()) for column in columns]).ravel())
+        return codes.reshape(-1, len(columns)), pd.Index(labels), []
+    encoded = pa.concat_arrays(columns).dictionary_encode()
+    codes, order = pd.factorize(encoded.indices.to_numpy().reshape(len(columns), -1).T.ravel())
+    spelled, doubts = _labels(encoded.dictionary.take(order), options)
+    positions, labels = pd.factorize(spelled)  # two spellings, such as 1 and 1.0, may be one node
+    return positions[codes].reshape(-1, len(columns)), pd.Index(labels, dtype=labels.dtype), doubts
 
 
 def id_labels(ids: list[str]) -> pd.Index:

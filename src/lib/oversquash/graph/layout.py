@@ -1,72 +1,58 @@
-"""How an edge list is laid out, judged from its first lines."""
+"""How a table of text is laid out: its separator, its title and its header, judged from its first lines."""
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
 NUMBER = re.compile(r"[-+]?[0-9.,]*[0-9][0-9.,]*(?:[eE][-+]?[0-9]+)?")
-# What may follow the two ends where no header says so: a weight, a time, or a gap in one.
-ATTRIBUTE = re.compile(rf"{NUMBER.pattern}|(?i:nan|n/?a|null|-?inf)|")
-MAX_LINE = 100_000
-
-# These name the ends wherever they stand. The second kind may also be two nodes.
-_SURE_NAMES = [
-    ("source", "target"),
-    ("source", "destination"),
-    ("from", "to"),
-    ("src", "dst"),
-    ("origin", "destination"),
-    ("source", "dest"),
-    ("origin", "dest"),
-    ("src", "dest"),
-    ("src", "tgt"),
-    ("src", "trg"),
-]
-_LIKELY_NAMES = [
-    ("node1", "node2"),
-    ("nodea", "nodeb"),
-    ("id1", "id2"),
-    ("vertex1", "vertex2"),
-    ("startid", "endid"),
-    ("startnode", "endnode"),
-    ("head", "tail"),
-    ("sender", "receiver"),
-    ("sender", "recipient"),
-]
-_ROW_NUMBERS = {"", "id", "index", "idx", "row", "no", "nr", "edge", "edgeid", "unnamed0"}
-
-Columns = Sequence[str] | Sequence[int]
-Rows = dict[int, list[str]]
+NUMBER_OR_GAP = re.compile(rf"{NUMBER.pattern}|(?i:nan|n/?a|null|none|-?inf)|")
+_MAX_LINE = 100_000
+# Headers that name the ends. Those of the second kind may also be two nodes.
+_SURE_NAMES = "source/target source/destination source/dest from/to src/dst src/dest src/tgt src/trg"
+_SURE_NAMES += " origin/destination origin/dest"
+_LIKELY_NAMES = "node1/node2 nodea/nodeb id1/id2 vertex1/vertex2 startid/endid startnode/endnode head/tail"
+_LIKELY_NAMES += " sender/receiver sender/recipient"
 
 
 class Layout(NamedTuple):
-    """Where a file's edges are."""
+    """Where a table's rows are. Lines are counted from 1."""
 
     separator: str
-    ends: tuple[int, int]
-    first: int  # the line of the first edge
+    first: int
     header: list[str]  # empty if there is none
     header_line: int
-    sure: bool  # whether the caller or unmistakable names settled if there is a header
-    titles: dict[int, str]  # the other lines above the first edge
+    titles: dict[int, str]
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
+    """Reduce a column's name to its letters and digits, in lower case."""
     return re.sub(r"[\W_]", "", name).lower()
 
 
 def end_columns(
-    names: Iterable[str], pairs: Sequence[tuple[str, str]] = (*_SURE_NAMES, *_LIKELY_NAMES)
+    names: Iterable[str], pairs: str = f"{_SURE_NAMES} {_LIKELY_NAMES}"
 ) -> tuple[int, int] | None:
     """Return where a header puts the two ends of an edge, or None if it does not name them."""
-    plain = [_plain(name) for name in names]
-    for source, target in pairs:
+    header = [plain(name) for name in names]
+    for pair in pairs.split():
+        source, target = pair.split("/")
         for suffix in ("", "id", "node", "nodeid", "name"):
-            if source + suffix in plain and target + suffix in plain:
-                return plain.index(source + suffix), plain.index(target + suffix)
+            if source + suffix in header and target + suffix in header:
+                return header.index(source + suffix), header.index(target + suffix)
+    return None
+
+
+def named_columns(header: list[str], names: Sequence[str]) -> tuple[int, int] | None:
+    """Return where a header has these two names, or without any, where it has familiar ones."""
+    if not names:
+        return end_columns(header)
+    if not set(names) <= set(header):
+        header, names = [name.casefold() for name in header], [name.casefold() for name in names]
+    if names[0] != names[1] and set(names) <= set(header):
+        return header.index(names[0]), header.index(names[1])
     return None
 
 
@@ -80,154 +66,120 @@ def split(line: str, separator: str) -> list[str]:
     return fields
 
 
-def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
+def first_lines(text: str) -> dict[int, str]:
+    """Return the first 200 lines that hold more than separators, by their numbers."""
+    lines = {}
     number, counted_to = 1, 0
-    for match in re.finditer(r"[^\n]+", text):
+    for match in islice(re.finditer(r'(?m)^(?:[ \t,;|]|"")*+.+', text), 200):
         number += text.count("\n", counted_to, match.start())
         counted_to = match.end()
-        if match.end() - match.start() > MAX_LINE:
-            raise ValueError(f"line {number} has over {MAX_LINE:,} characters. Save one edge a line")
-        if match[0].replace('""', "").strip("".join(SEPARATORS)):
-            yield number, match[0]
+        if match.end() - match.start() > _MAX_LINE:
+            raise ValueError(f"line {number} has over {_MAX_LINE:,} characters. Save one edge a line")
+        lines[number] = match[0]
+    if not lines:
+        raise ValueError("the file holds no edges")
+    return lines
 
 
-def _named_header(tables: dict[str, Rows], names: Sequence[str]) -> tuple[str, int, tuple[int, int]] | None:
-    """Find the separator, the line and the columns of a header with these names, or else familiar ones."""
-    for number in islice(next(iter(tables.values())), 20):
-        for separator, rows in tables.items():
-            if names:
-                for spell in (str, str.casefold):
-                    row, wanted = [spell(field) for field in rows[number]], [spell(name) for name in names]
-                    if set(wanted) <= set(row) and wanted[0] != wanted[1]:
-                        return separator, number, (row.index(wanted[0]), row.index(wanted[1]))
-            elif ends := end_columns(rows[number]):
-                # Split at spaces, a title such as "Flights from A to B" would pass for a header.
-                widths = {len(row) for line, row in rows.items() if line > number}
-                if separator != " " or ends == (0, 1) or widths == {len(rows[number])}:
-                    return separator, number, ends
-    return None
-
-
-def _separator(tables: dict[str, Rows], lines: dict[int, str]) -> str:
-    splits = {sep: sum(len(row) > 1 for row in rows.values()) for sep, rows in tables.items()}
-    # The first separator that splits half of the lines, or else the one that splits the most.
-    chosen = max(splits, key=lambda sep: min(2 * splits[sep], len(lines)))
-    if chosen == "\t":  # no label holds one
-        return chosen
-    sample = list(lines)[len(lines) // 2 :]
-    for rival, rows in tables.items():
-        if rival == chosen or not all(len(rows[n]) > 1 for n in sample):
-            continue
-        # The chosen separator may only occur further right: in a decimal comma, a list or a dictionary.
-        if any(chosen in "".join(rows[n][:2]) for n in sample):
-            continue
-        if all(
-            all(map(NUMBER.fullmatch, rows[n][:2])) or "".join(rows[n][2:3]).startswith("{") for n in sample
-        ):
-            return rival
-        if any('"' in lines[n] for n in sample):
-            continue
-        if rival != " " or all(len(rows[n]) == 3 and NUMBER.fullmatch(rows[n][2]) for n in sample):
+def find_separator(lines: dict[int, str]) -> str:
+    """Return the first separator that splits most lines, unless its first field is a whole edge."""
+    # Quotes and NetworkX's dictionaries may hold any character.
+    sample = [re.sub(r'"[^"]*"|\{.*\}$', "x", line).strip(" ") for line in lines.values()]
+    half = len(sample) // 2 + 1
+    chosen = max(SEPARATORS, key=lambda mark: min(sum(mark in line for line in sample), half))
+    sample = sample[half - 1 :]  # below any titles
+    for rival in SEPARATORS:
+        starts = [split(line.partition(chosen)[0], rival) for line in sample]
+        longer = all(len(start) > 2 for start in starts)
+        lopsided = not any(rival in line.partition(chosen)[2] for line in sample)
+        if all(len(start) > 1 and _numbers(start[:2]) for start in starts) and (longer or lopsided):
+            return rival  # as in "1 2 0,5"
+        if longer and chosen != "\t" and (rival != " " or _numbers(start[2] for start in starts)):
             raise ValueError(
-                f"line {sample[0]} splits both at each {SEPARATORS[chosen]} and at each {SEPARATORS[rival]}. "
-                "Say which is meant with --separator (separator= in Python)"
+                f"line {max(lines)} splits both at each {SEPARATORS[chosen]} and at each "
+                f"{SEPARATORS[rival]}. Say which is meant with --separator (separator= in Python)"
             )
     return chosen
 
 
+def _numbers(fields: Iterable[str]) -> bool:
+    return all(NUMBER.fullmatch(field) for field in fields)
+
+
+def counts_up(fields: Sequence[str]) -> bool:
+    """Tell whether these are 0, 1, 2, … or 1, 2, 3, …"""
+    return any(list(fields) == [str(start + n) for n in range(len(fields))] for start in (0, 1))
+
+
+def resemble(fields: list[str], rows: Iterable[list[str]]) -> bool:
+    """Tell whether one of these fields is in the rows, but for a closing number, as n1 is if n7 is."""
+    stems = {field.rstrip("0123456789") or field for row in rows for field in row}
+    return any(field and (field.rstrip("0123456789") or field) in stems for field in fields)
+
+
+def _named_header(lines: dict[int, str], separators: str, names: Sequence[str]) -> tuple[str, int] | None:
+    """Find the separator and the line of a header that names the ends."""
+    for number in islice(lines, 20):
+        for separator in separators:
+            row = split(lines[number], separator)
+            if ends := named_columns(row, names):
+                below = [split(line, separator) for later, line in lines.items() if later > number]
+                # Split at spaces, a title such as "Flights from A to B" would pass for a header.
+                fits = separator != " " or max(ends) == 1 or {len(row)} == set(map(len, below))
+                sure = names or end_columns(row, _SURE_NAMES) or row in below
+                if fits and (sure or not resemble([row[end] for end in ends], below)):
+                    return separator, number
+    return None
+
+
 def _count_headings(rows: list[list[str]]) -> int:
-    """Count the leading rows of words that stand above a column of numbers."""
-    count = next((index for index, row in enumerate(rows) if all(map(NUMBER.fullmatch, row[:2]))), 0)
-    numbered = all(NUMBER.fullmatch(field) for row in rows[count:] for field in row[:2] if field)
-    if 0 < count <= 3 and numbered and not any(NUMBER.fullmatch(row[0]) for row in rows[:count]):
-        return count if not any(len(row) == 2 and NUMBER.fullmatch(row[1]) for row in rows[:count]) else 0
-    weighted = [len(row) > 2 and bool(ATTRIBUTE.fullmatch(row[2])) for row in rows]
-    named = len(rows[0]) > 2 and not any(map(NUMBER.fullmatch, rows[0][:2])) and rows[0][2][:1] not in "#{"
-    return int(len(rows) > 1 and named and not weighted[0] and all(weighted[1:]))
+    """Count the first rows, up to three, that have words where all others have numbers."""
+    for count, row in enumerate(rows[: min(3, len(rows) - 1)], 1):
+        below = rows[count:]
+        if (row[0] and _numbers(row[:1])) or (len(row) == 2 and _numbers(row[1:])):
+            break
+        if not row[0] and len(row) > 2:  # the corner above pandas' index
+            return count
+        if any(field in other[:2] for other in below for field in row[:2]):
+            break
+        for column, name in enumerate(row):
+            values = [other[column] for other in below if column < len(other)]
+            if (
+                any(values)
+                and all(map(NUMBER_OR_GAP.fullmatch, values))
+                and not NUMBER_OR_GAP.fullmatch(name)
+            ):
+                return count
+    return 0
 
 
-def _refuse_unclear_columns(header: list[str], body: Rows) -> None:
-    rows = list(body.values())
-    entries = {"0", "1", "0.0", "1.0", "0.000000000000000000e+00", "1.000000000000000000e+00"}
-    if len(rows) > 2 and any(
-        all(len(row) == len(rows) + labelled and set(row[labelled:]) <= entries for row in rows)
-        for labelled in (0, 1)
-    ):
-        raise ValueError("this looks like an adjacency matrix. Save one edge a line")
-    if len(header) > 2 and _plain(header[0]) in _ROW_NUMBERS:
-        raise ValueError(
-            f"the first column, {header[0]!r}, seems to number the rows, so it is unclear which two are the "
-            "edge. Name them, as in --columns 2 3 (columns=(2, 3) in Python)"
-        )
-
-
-def _checked(columns: Columns | None) -> tuple[list[str], tuple[int, int] | None]:
-    """Sort the caller's columns into names or positions."""
-    if columns is None:
-        return [], None
-    if not isinstance(columns, str) and len(columns) == 2 and columns[0] != columns[1]:
-        source, target = columns
-        if isinstance(source, str) and isinstance(target, str):
-            return [source, target], None
-        if isinstance(source, int) and isinstance(target, int) and min(source, target) > 0:
-            return [], (source - 1, target - 1)
-    raise ValueError(f"the columns must be two names, or two numbers counted from 1, not {columns!r}")
-
-
-def find_layout(text: str, header: bool | None, columns: Columns | None, separator: str | None) -> Layout:
-    """Work out the separator, the columns and where the edges start. The text has no comments."""
-    names, positions = _checked(columns)
-    if names and header is False:
-        raise ValueError("columns can have names only in a file with a header. Give their numbers")
-    lines = dict(islice(_filled_lines(text), 200))
-    if not lines:
-        raise ValueError("the file holds no edges")
-    tables = {sep: {n: split(line, sep) for n, line in lines.items()} for sep in separator or SEPARATORS}
-
-    named = _named_header(tables, names) if header is not False else None
+def find_layout(lines: dict[int, str], header: bool | None, names: Sequence[str], separator: str) -> Layout:
+    """Work out the separator, if it is empty, and which lines stand above the rows."""
+    named = None if header is False else _named_header(lines, separator or "".join(SEPARATORS), names)
     if named:
-        separator, header_line, ends = named
+        separator, header_line = named
+        above = [number for number in lines if number <= header_line]
     elif names:
+        start = lines[min(lines)][:80]
         raise ValueError(
-            f"no header has the columns {names[0]!r} and {names[1]!r}. The file starts with "
-            f"{next(iter(lines.values()))[:80]!r}"
+            f"no header has the columns {names[0]!r} and {names[1]!r}. The file starts {start!r}"
         )
     else:
-        separator, ends = separator or _separator(tables, lines), (0, 1)
-        rows = dict(tables[separator])
-        for number, row in list(rows.items())[:-1]:
-            if header is False or len(row) != 1 or NUMBER.fullmatch(row[0]):
-                break
-            del rows[number]  # a title
-        picked = [
-            [row[end] for end in positions if end < len(row)] or row for row in rows.values() if positions
-        ]
-        headings = _count_headings(picked or list(rows.values()))
-        headings = {None: headings, True: max(headings, 1), False: 0}[header]
-        header_line = list(rows)[headings - 1] if headings else 0
-        if not headings:
-            lines = {n: line for n, line in lines.items() if n < min(rows)}
-            if not positions:
-                _refuse_unclear_columns([], rows)
-            return _within(
-                Layout(separator, positions or ends, min(rows), [], 0, header is False, lines), rows
-            )
-
-    rows = tables[separator]
-    body = {number: row for number, row in rows.items() if number > header_line}
-    if not body:
+        separator = separator or find_separator(lines)
+        rows = [split(line, separator) or [""] for line in lines.values()]
+        titles = headings = 0
+        if header is not False:
+            while titles < len(rows) - 1 and len(rows[titles]) == 1 and not _numbers(rows[titles]):
+                titles += 1
+            headings = _count_headings(rows[titles:]) or int(bool(header))
+        above = list(lines)[: titles + headings]
+        header_line = above[-1] if headings else 0
+    if len(above) == len(lines):
         raise ValueError(f"the file holds no edges, only the header {lines[header_line][:80]!r}")
-    if not named and not positions:
-        _refuse_unclear_columns(rows[header_line], body)
-    sure = bool(header or names or end_columns(rows[header_line], _SURE_NAMES))
-    titles = {number: line for number, line in lines.items() if number < header_line}
-    return _within(
-        Layout(separator, positions or ends, min(body), rows[header_line], header_line, sure, titles), body
+    return Layout(
+        separator,
+        first=list(lines)[len(above)],
+        header=split(lines[header_line], separator) if header_line else [],
+        header_line=header_line,
+        titles={number: lines[number] for number in above if number != header_line},
     )
-
-
-def _within(layout: Layout, body: Rows) -> Layout:
-    width = max(2, *map(len, body.values()))
-    if max(layout.ends) >= max(width, len(layout.header)):
-        raise ValueError(f"there is no column {max(layout.ends) + 1}: the rows have {width} fields")
-    return layout

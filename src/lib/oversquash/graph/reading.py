@@ -1,11 +1,58 @@
-"""What a reader returns: a graph, and an account of how it was understood."""
+"""What a reader is told, and what it returns: a graph, and an account of how it was understood."""
 
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from oversquash.graph.core import Graph
+from oversquash.graph.network import Network
+
+Columns = Sequence[str] | Sequence[int]
+
+
+class Options(NamedTuple):
+    """The options of :func:`~oversquash.read_edges` that say what the text of a file means."""
+
+    header: bool | None = None
+    columns: Columns | None = None
+    separator: str | None = None
+    bipartite: bool = False
+    case_sensitive: bool = False
+    verbatim: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        """The headings of the ends, if they are given so."""
+        return [column for column in self.columns or () if isinstance(column, str)]
+
+    @property
+    def positions(self) -> tuple[int, int] | None:
+        """The columns of the ends, counted from 0, if they are given by number."""
+        numbers = [column - 1 for column in self.columns or () if isinstance(column, int) and column > 0]
+        return (numbers[0], numbers[1]) if len(numbers) == 2 else None
+
+
+def too_large(limit: int) -> ValueError:
+    """Return the error for a file of more bytes than this."""
+    return ValueError(f"the file is too large: the limit is {limit >> 20:,} MiB, uncompressed")
+
+
+@contextmanager
+def parsing(format: str) -> Iterator[None]:
+    """Turn a parser's complaint into ours. On a damaged file they raise errors of nearly every class."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except MemoryError:
+        raise
+    except Exception as error:
+        detail = " ".join(str(error).split())[:200].rstrip(".")
+        raise ValueError(f"the file is cut off, or not valid {format} ({detail})") from None
 
 
 def counted(number: int, noun: str) -> str:
@@ -18,6 +65,7 @@ class Reading:
     """A simple graph, and what was decided or left out on the way to it.
 
     ``notes`` are sentences on how the source was read. ``doubts`` are those that deserve a warning.
+    ``network`` returns the file's attributes, which take time that few callers need to spend.
     """
 
     graph: Graph
@@ -25,6 +73,7 @@ class Reading:
     repeats: int = 0
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    network: Callable[[], Network] | None = field(default=None, repr=False)
 
     @classmethod
     def of_edges(cls, sources: np.ndarray, targets: np.ndarray, labels: pd.Index) -> "Reading":
