@@ -1,5 +1,6 @@
 """The commands on large files: against NetworkX with GraphRicciCurvature, and as the file grows."""
 
+import csv
 import os
 import subprocess
 import sys
@@ -7,9 +8,11 @@ import tempfile
 import time
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
+import oversquash as osq
 from curvature import HERE
 from kinds import bipartite, road
 from oversquash.graph.files import to_csv
@@ -82,6 +85,32 @@ def file_to_csv() -> None:
     report("BFc of a million edges, from file to CSV in a new process, with equal values (target: 20x)", rows)
 
 
+def reading() -> None:
+    edges = pd.DataFrame(road(10**6).edges, columns=["source", "target"])
+    rng = np.random.default_rng(0)
+    tables = {
+        "numbers": (edges, {"header": False}),
+        "names": ("n" + edges.astype(str), {}),
+        "quoted names": ("n" + edges.astype(str), {"quoting": csv.QUOTE_ALL}),
+        "times, no header": (
+            edges.assign(time=rng.integers(10**9, 2 * 10**9, len(edges))),
+            {"header": False},
+        ),
+    }
+    rows = []
+    with tempfile.TemporaryDirectory() as name:
+        path = Path(name, "edges.csv")
+        for layout, (table, options) in tables.items():
+            table.to_csv(path, index=False, **options)
+            start = time.process_time()
+            osq.read_edges(path)
+            middle = time.process_time()
+            nx.read_edgelist(path, delimiter=",", data=False)
+            mine, peer = middle - start, time.process_time() - middle
+            rows.append({"file": layout, "NetworkX, s": peer, "ours, s": mine, "ratio": peer / mine})
+    report("Reading a million edges, in seconds of CPU", rows)
+
+
 def growth() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as name:
@@ -105,4 +134,4 @@ def growth() -> None:
     report("The commands in a new process, as the file grows at the same degrees", rows)
 
 
-BENCHMARKS = {"file-to-csv": file_to_csv, "file-growth": growth}
+BENCHMARKS = {"file-to-csv": file_to_csv, "file-reading": reading, "file-growth": growth}

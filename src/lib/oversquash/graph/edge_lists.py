@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from oversquash.graph import lookalikes
-from oversquash.graph.labels import matches, number_nodes
+from oversquash.graph.labels import matches, number_nodes, unescaped
 from oversquash.graph.layout import (
     NUMBER,
     SEPARATORS,
@@ -53,7 +53,9 @@ def read_columns(
     others = [(names[n] or f"column {n + 1}", column) for n, column in enumerate(columns) if n not in ends]
     reading = Reading.of_edges(positions[:, 0], positions[:, 1], labels)
     reading.doubts = doubts
-    reading.network = lambda: Network.of_columns(labels, positions, others)
+    reading.network = lambda: Network.of_columns(
+        labels, positions, [(name, unescaped(column)) for name, column in others]
+    )
     return reading
 
 
@@ -79,7 +81,7 @@ def _find_ends(table: Table, layout: Layout, options: Options) -> tuple[int, int
         raise ValueError(
             f"line {table.lines[0]} names one node, {table.row(0)[0][:80]!r}, but an edge needs two"
         )
-    if width > 2 and not options.positions and (ends is None or len(header) < width):
+    if ends is None or (not options.positions and len(header) < width):
         lookalikes.refuse_unclear_ends(table, header)
     if ends and max(ends) >= width:
         raise ValueError(f"there is no column {max(ends) + 1}: the rows have {width} fields")
@@ -146,7 +148,8 @@ def _doubt_first_row(table: Table, ends: tuple[int, int], reading: Reading) -> l
         if int(first[0]) >= len(nodes):
             raise ValueError(f"{row} may be an edge, or the numbers of nodes and edges: {_HEADER_OR_EDGE}")
     # A header that is read as an edge is cut off from the rest. pandas heads unnamed columns 0 and 1.
-    if rest == 0 or not (first == ["0", "1"] or re.match(r"[^\W\d]", first[0])):
+    title = not NUMBER.fullmatch(first[1]) and matches(target[1:200], NUMBER.pattern).all()
+    if rest == 0 or not (first == ["0", "1"] or re.match(r"[^\W\d]", first[0]) or title):
         return []
     if any(pc.index(column[1:], field).as_py() >= 0 for column in (source, target) for field in first):
         return []

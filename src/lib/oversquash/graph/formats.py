@@ -286,8 +286,9 @@ def _rows(text: str, separator: str | None) -> list[list[str]]:
 
 def read_adjacency_list(text: str, options: Options) -> Reading:
     """Read lines of a node and then its neighbours."""
-    refuse_metis(without_comments(text))
-    rows = _rows(text, options.separator or find_separator(first_lines(without_comments(text))))
+    bare = without_comments(text)
+    refuse_metis(bare)
+    rows = _rows(text, options.separator or find_separator(first_lines(bare[:50_000])))
     if any(row[0].endswith(":") or row[-1].endswith(("}", "]")) for row in rows):
         raise ValueError("an adjacency list holds only nodes, with no colons, brackets or weights")
     return _neighbour_lists(rows, options)

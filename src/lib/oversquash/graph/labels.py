@@ -26,6 +26,13 @@ def matches(texts: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(texts, f"^(?:{pattern})$").fill_null(False).to_numpy(zero_copy_only=False)
 
 
+def unescaped(column: pa.Array) -> pa.Array:
+    """Take off the apostrophe that keeps a spreadsheet from running text as a formula."""
+    if column.type != pa.large_string():
+        return column
+    return pc.replace_substring_regex(column, f"^'({FORMULA})", r"\1")
+
+
 def _refuse_twins(names: pa.Array) -> None:
     if pc.all(pc.string_is_ascii(names)).as_py() and len(pc.ascii_lower(names).unique()) == len(names):
         return
@@ -90,7 +97,7 @@ def _labels(names: pa.Array, options: Options) -> tuple[np.ndarray, list[str]]:
         if not options.case_sensitive:
             _refuse_twins(names)
         doubts = _doubts(names, words)
-    return pc.replace_substring_regex(names, f"^'({FORMULA})", r"\1").to_numpy(zero_copy_only=False), doubts
+    return unescaped(names).to_numpy(zero_copy_only=False), doubts
 
 
 def _is_plain_number(column: pa.Array) -> bool:

@@ -91,8 +91,8 @@ def find_separator(lines: dict[int, str]) -> str:
     for rival in SEPARATORS:
         starts = [split(line.partition(chosen)[0], rival) for line in sample]
         longer = all(len(start) > 2 for start in starts)
-        lopsided = not any(rival in line.partition(chosen)[2] for line in sample)
-        if all(len(start) > 1 and _numbers(start[:2]) for start in starts) and (longer or lopsided):
+        weighted = chosen == "\t" and _numbers(line.partition(chosen)[2] for line in sample)
+        if all(len(start) > 1 and _numbers(start[:2]) for start in starts) and (longer or weighted):
             return rival  # as in "1 2 0,5"
         if longer and chosen != "\t" and (rival != " " or _numbers(start[2] for start in starts)):
             raise ValueError(
@@ -138,7 +138,7 @@ def _count_headings(rows: list[list[str]]) -> int:
         below = rows[count:]
         if (row[0] and _numbers(row[:1])) or (len(row) == 2 and _numbers(row[1:])):
             break
-        if not row[0] and len(row) > 2:  # the corner above pandas' index
+        if not row[0] and below[0][0] and len(row) > 2:  # the corner above pandas' index
             return count
         if any(field in other[:2] for other in below for field in row[:2]):
             break

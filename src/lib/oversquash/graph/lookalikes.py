@@ -22,19 +22,20 @@ _SIGNATURES = [
     (r'\A\s*\{\s*"(?:directed|multigraph|graph|nodes|links)"\s*:', "node-link JSON", "json"),
     (r'\A\s*(?:\{\s*"|\[\s*[\[{]|\[$)', "JSON or JSON lines", None),
     (r"\A\s*[\[(][^\])\n]*,[^\])\n]*[\])],?$", "a list of pairs in brackets", None),
-    (r"\A\s*(?:\w+: .*\n+){2}", "an adjacency list with colons", None),
-    (r"^p [a-z]+ +\d+ +\d+ *$", "DIMACS", None),
+    (r"\A(?:\w+:(?: .*)?\n+){2,}.*\Z", "an adjacency list with colons", None),
+    (r"^p (?:sp|edges?|col|max|min|asn|tw) +\d+ +\d+ *$", "DIMACS", None),
     (r'^(?:strict )?(?:di)?graph\b[\w" ]*\s*\{', "Graphviz DOT", None),
     (r"^nodedef>", "GDF", None),
     (r"\A\s*dl\s+n[rm]?\s*=", "UCINET DL", None),
     (r"^<number of ", "TNTP", None),
     (r"\A1 .*\n(?:\d.*\n)+#\n\d+ \d", "Trivial Graph Format", None),
     (r"^\|? *:?-{3,}:? *\|", "a Markdown table", None),
-    (r'\A"?id"?[,;\t]"?(?:label|name)\b(?!.*\b(?:source|from|src))', "a table of nodes", None),
 ]
 # Fractions, NetworkX's dictionaries, and times.
 _NO_NODE = r"[-+]?\d*[.,]\d*[1-9]\d*|[-+.\d]+[eE]-\d+|\{.*\}"
 _NO_NODE += r"|(?:\d+[-/]\d\d?[-/]\d\d+|\d\d?:\d\d:\d\d)(?:[ T].*)?"
+_UNIX_TIME = r"1\d{9}(?:\d{3})?"
+_MEASURE = r"(?:edge)?weight|(?:combined)?score|count|rating"
 _NO_END = r"|id|index|idx|row|no|nr|(?:edge|link|.*interaction)(?:id)?|unnamed0|time|timestamp|date|layer"
 
 
@@ -114,20 +115,25 @@ def _numbers_the_rows(table: Table) -> bool:
     if len(set(start)) < len(start) or len(first.unique()) < len(first):
         return False
     is_chain = len(second.unique()) == len(second) and _shared(second, first) > _shared(second, third)
-    return not (is_chain and filled(third).all())
+    return not is_chain or not filled(third).all() or pc.equal(first, second).true_count > 0
 
 
 def _doubt_about_ends(table: Table, header: list[str]) -> str | None:
     """Say why the first two columns may not be the ends."""
     samples = [column[:200].filter(filled(column[:200])) for column in table.columns[:6]]
     numeric = [matches(sample, NUMBER_OR_GAP.pattern).all() for sample in samples]
-    further = [n for n in range(2, len(samples)) if not matches(samples[n], _NO_NODE).any()]
+    measures = [n for n, name in enumerate(header) if re.fullmatch(_MEASURE, plain(name))]
+    further = [
+        n for n in range(2, len(samples)) if n not in measures and not matches(samples[n], _NO_NODE).any()
+    ]
     if header and re.fullmatch(_NO_END, plain(header[0])):
         return "it seems to number the rows or to describe them"
     if len(samples[0]) > 1 and set(samples[0].to_pylist()) in ({"a"}, {"e"}) and all(numeric[1:]):
         return "every line starts alike, as in DIMACS"
     if not further:
         return None
+    if matches(samples[0], _UNIX_TIME).all() and not matches(samples[1], _UNIX_TIME).any():
+        return "it seems to hold times"
     if any(2 * matches(sample, _NO_NODE).sum() > len(sample) for sample in samples[:2]):
         return "it or the second holds times or fractions"
 
@@ -144,13 +150,22 @@ def _doubt_about_ends(table: Table, header: list[str]) -> str | None:
         plenty = max(2 * joined, 1, len(values[one]) / 10, len(values[other]) / 10)
         if other > 1 and _shared(values[one], values[other]) > plenty:
             return f"columns {one + 1} and {other + 1} have more nodes in common"
+    loops = [pc.equal(table.columns[n], table.columns[n + 1]).true_count for n in (0, 1)]
+    if 2 in rivals and loops[0] > loops[1] == 0 and _shared(values[1], values[2]) >= max(joined, 2):
+        return "it makes self-loops, and columns 2 and 3 make none"
     if 2 in rivals and _numbers_the_rows(table):
         return "it never repeats, as in row numbers or an adjacency list"
     return None
 
 
 def refuse_unclear_ends(table: Table, header: list[str]) -> None:
-    """Refuse a table of three or more columns, unless the first two are plainly the ends."""
+    """Refuse a table unless its first two columns are plainly the ends."""
+    if re.fullmatch(rf"id (label|name)|\w* ({_MEASURE})", " ".join(map(plain, header[:2]))):
+        raise ValueError(
+            f"the columns {header[0]!r} and {header[1]!r} look like a table of nodes, not of edges"
+        )
+    if len(table.columns) == 2:
+        return
     _refuse_matrix(table)
     _refuse_uneven(table, max(len(header), 2))
     if doubt := _doubt_about_ends(table, header):

@@ -152,7 +152,7 @@ def read_text_matrix(text: str, options: Options) -> Reading:
     from scipy.sparse import coo_array
 
     text = without_comments(text)
-    separator = options.separator or find_separator(first_lines(text))
+    separator = options.separator or find_separator(first_lines(text[:50_000]))
     lines = [line for line in text.split("\n") if split(line, separator)]
     rows = [split(line, separator) for line in lines]
     while len(rows) > 2 and len(rows[0]) == 1 and not NUMBER.fullmatch(rows[0][0]):
@@ -165,9 +165,10 @@ def read_text_matrix(text: str, options: Options) -> Reading:
         beside, width = [row.pop(0) for row in rows], width - 1
     _check_shape((len(rows), width))
     above = above[-width:]
-    if above and beside and above != beside and not counts_up(beside):
-        raise ValueError("the rows and the columns name different nodes, or have different orders")
-    names = above or beside
+    same = [name.casefold() for name in above] == [name.casefold() for name in beside]
+    if above and beside and not (same or counts_up(beside) or set(above) == set(beside)):
+        raise ValueError("the rows and the columns name different nodes")
+    names = beside if same else above or beside
     if names and (len(set(names)) != width or "" in names):
         raise ValueError("each row of the matrix needs a name of its own")
     matrix = np.zeros((width, width))
@@ -178,4 +179,6 @@ def read_text_matrix(text: str, options: Options) -> Reading:
             raise ValueError(f"row {number + 1} of the matrix must hold only numbers ({error})") from None
     if len(rows[-1]) < width and lines[-1].count(separator) < lines[-2].count(separator):
         raise ValueError("the last row of the matrix is too short. Is the file cut off?")
+    if beside and set(names) == set(beside):  # the rows may be in another order than the columns
+        matrix = matrix[pd.Index(beside).get_indexer(names)]
     return _from_entries(coo_array(matrix), names=names)

@@ -39,7 +39,10 @@ class Network:
         for name, column in columns:
             while name in edges:
                 name += "_"
-            edges[name] = pd.arrays.ArrowExtensionArray(column)
+            if pa.types.is_dictionary(column.type):
+                column = column.dictionary_decode()
+            nested = pa.types.is_nested(column.type)
+            edges[name] = pd.Series(column.to_pylist()) if nested else pd.arrays.ArrowExtensionArray(column)
         return cls(labels, ends, edges)
 
     @classmethod
@@ -47,9 +50,11 @@ class Network:
         """Describe a NetworkX graph whose nodes, in order, have these labels."""
         positions = {node: position for position, node in enumerate(graph)}
         ends = np.array([(positions[u], positions[v]) for u, v in graph.edges()], np.int64).reshape(-1, 2)
-        edges = pd.DataFrame([data for _, _, data in graph.edges(data=True)], dtype=object)
-        nodes = pd.DataFrame([data for _, data in graph.nodes(data=True)], dtype=object)
-        return cls(labels, ends, edges, nodes, graph.is_directed(), graph.graph)
+        about = dict(graph.graph)
+        edge_default, node_default = about.pop("edge_default", {}), about.pop("node_default", {})
+        edges = pd.DataFrame([edge_default | data for _, _, data in graph.edges(data=True)], dtype=object)
+        nodes = pd.DataFrame([node_default | data for _, data in graph.nodes(data=True)], dtype=object)
+        return cls(labels, ends, edges, nodes, graph.is_directed(), about)
 
     def rewired(self, graph: Graph) -> "Network":
         """Keep the loops and the rows that are edges of ``graph``, and add its other edges after them.
@@ -64,9 +69,8 @@ class Network:
         ends = np.concatenate([self.ends[kept], added])
         edges = self.edges[kept].reset_index(drop=True).reindex(pd.RangeIndex(len(ends)))
         for name in edges:
-            if str(name).lower() in ("weight", "edge_weight"):
-                is_text = edges[name].dtype != object and edges[name].dtype.kind == "U"
-                edges.loc[kept.sum() :, name] = "1" if is_text else 1
+            if str(name).lower() in ("weight", "edge_weight") and edges[name].dtype.kind in "iufUO":
+                edges.loc[kept.sum() :, name] = "1" if edges[name].dtype.kind == "U" else 1
         return replace(self, ends=ends, edges=edges)
 
     def with_values(self, name: str, graph: Graph, values: np.ndarray) -> "Network":

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from oversquash.graph.core import pair_keys
 from oversquash.graph.files import csv_blocks
 from oversquash.graph.labels import INTEGER, matches
 from oversquash.graph.network import Network
@@ -56,11 +55,11 @@ def _value(name: str, value: object, suffix: str) -> object:
     """Return a value as it is if the format has a place for it, and otherwise as text."""
     if isinstance(value, str | int | float):
         return value
-    if isinstance(value, list | dict) and suffix in (".json", ".gml"):
-        return value
-    if suffix == ".gexf" and name in ("viz", "spells", "parents"):
-        return value
-    return str(value)
+    timed = isinstance(value, list) and any(isinstance(entry, tuple) for entry in value)  # GEXF's own
+    if suffix == ".gexf":
+        return value if timed or name in ("viz", "parents") else str(value)
+    nests = suffix in (".json", ".gml") and isinstance(value, list | dict) and not timed
+    return value if nests else str(value)
 
 
 def _name(name: object, suffix: str, taken: Iterable[str]) -> str:
@@ -83,11 +82,10 @@ def _records(table: pd.DataFrame, rows: int, suffix: str, taken: list[str]) -> l
 def _to_networkx(network: Network, suffix: str) -> "nx.Graph":
     import networkx as nx
 
-    repeated = len(np.unique(pair_keys(*network.ends.T))) < len(network.ends)
+    pairs = network.ends if network.directed else np.sort(network.ends)
+    repeated = pd.DataFrame(pairs).duplicated().any()
     if network.directed:
-        graph = (
-            nx.MultiDiGraph() if len(np.unique(network.ends, axis=0)) < len(network.ends) else nx.DiGraph()
-        )
+        graph = nx.MultiDiGraph() if repeated else nx.DiGraph()
     else:
         graph = nx.MultiGraph() if repeated else nx.Graph()
     labels = [label if isinstance(label, int) else str(label) for label in network.labels.tolist()]
@@ -101,8 +99,7 @@ def _to_networkx(network: Network, suffix: str) -> "nx.Graph":
     for (u, v), record in zip(network.ends.tolist(), records, strict=True):
         graph.add_edges_from([(labels[u], labels[v], record)])
     for name, value in network.about.items():
-        if name not in ("node_default", "edge_default"):
-            graph.graph[_name(name, suffix, ())] = _value(name, value, suffix)
+        graph.graph[_name(name, suffix, ())] = _value(name, value, suffix)
     return graph
 
 
