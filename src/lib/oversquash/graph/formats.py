@@ -281,7 +281,8 @@ def _rows(text: str, separator: str | None) -> list[list[str]]:
     separator = separator or ("\t" if "\t" in text else " ")
     lines = io.StringIO(without_comments(text))
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    return [fields for row in rows if (fields := [field.strip() for field in row if field.strip()])]
+    with parsing("in its quotation marks"):
+        return [fields for row in rows if (fields := [field.strip() for field in row if field.strip()])]
 
 
 def read_adjacency_list(text: str, options: Options) -> Reading:

@@ -57,20 +57,30 @@ def refuse_metis(text: str) -> None:
             raise ValueError("this looks like METIS, not an edge list. Save one edge a line")
 
 
+def _number(field: str) -> float:
+    try:
+        return float(field.replace(",", ".") or 0)
+    except ValueError:
+        return np.nan
+
+
 def _refuse_matrix(table: Table) -> None:
     """Refuse a block of numbers, with or without names beside it, that has the shape or zeros of a matrix."""
+    if any(column.null_count for column in table.columns):
+        return
     height = len(table.lines)
     rows = list(zip(*(column[:200].to_pylist() for column in table.columns), strict=True))
     names = [row[0] for row in rows]
-    named = not all(map(NUMBER_OR_GAP.fullmatch, names))
+    named = np.isnan([_number(name) for name in names]).mean() > 0.5
     if named or (counts_up(names) and len(rows[0]) == height + 1 > 3):
         rows = [row[1:] for row in rows]
     elif counts_up(rows[0]) and not counts_up(names) and height == len(rows[0]) + 1:
         rows, height = rows[1:], height - 1
-    try:
-        cells = np.array([[float(field.replace(",", ".") or 0) for field in row] for row in rows])
-    except (ValueError, AttributeError):  # a word, or a row that is too short
+    cells = np.array([[_number(field) for field in row] for row in rows])
+    numeric = np.isnan(cells).mean(axis=0) < 0.5
+    if not numeric[:2].all() or (numeric.sum() == 2 and not named):
         return
+    cells = cells[:, numeric]
     width, binary = cells.shape[1], np.isin(cells, (-1, 0, 1)).all()
     if named:
         is_matrix = len(set(names)) == len(names) and (width > 2 or binary)
@@ -112,7 +122,7 @@ def _numbers_the_rows(table: Table) -> bool:
     start = first[:200].to_pylist()
     if not matches(first[:200], INTEGER).all() or (len(start) < 10 and not counts_up(start)):
         return False
-    if len(set(start)) < len(start) or len(first.unique()) < len(first):
+    if any(len(part.unique()) < len(part) for part in (first[:10_000], first)):
         return False
     is_chain = len(second.unique()) == len(second) and _shared(second, first) > _shared(second, third)
     return not is_chain or not filled(third).all() or pc.equal(first, second).true_count > 0
@@ -130,12 +140,12 @@ def _doubt_about_ends(table: Table, header: list[str]) -> str | None:
         return "it seems to number the rows or to describe them"
     if len(samples[0]) > 1 and set(samples[0].to_pylist()) in ({"a"}, {"e"}) and all(numeric[1:]):
         return "every line starts alike, as in DIMACS"
-    if not further:
-        return None
     if matches(samples[0], _UNIX_TIME).all() and not matches(samples[1], _UNIX_TIME).any():
         return "it seems to hold times"
     if any(2 * matches(sample, _NO_NODE).sum() > len(sample) for sample in samples[:2]):
         return "it or the second holds times or fractions"
+    if not further:
+        return None
 
     # The two ends of edges draw on the same nodes. On a large table, a part of the rows shows that.
     rows = np.arange(0, len(table.lines), 5 if len(table.lines) > 200_000 else 1)
@@ -148,7 +158,7 @@ def _doubt_about_ends(table: Table, header: list[str]) -> str | None:
     rivals = [n for n in further if len(values[n]) > 1 and (numeric[0] or not joined or not numeric[n])]
     for one, other in combinations([0, 1, *rivals], 2):
         plenty = max(2 * joined, 1, len(values[one]) / 10, len(values[other]) / 10)
-        if other > 1 and _shared(values[one], values[other]) > plenty:
+        if other > 1 and len(values[other]) > plenty and _shared(values[one], values[other]) > plenty:
             return f"columns {one + 1} and {other + 1} have more nodes in common"
     loops = [pc.equal(table.columns[n], table.columns[n + 1]).true_count for n in (0, 1)]
     if 2 in rivals and loops[0] > loops[1] == 0 and _shared(values[1], values[2]) >= max(joined, 2):

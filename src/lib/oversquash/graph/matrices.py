@@ -157,7 +157,9 @@ def read_text_matrix(text: str, options: Options) -> Reading:
     rows = [split(line, separator) for line in lines]
     while len(rows) > 2 and len(rows[0]) == 1 and not NUMBER.fullmatch(rows[0][0]):
         del rows[0]  # a title
-    width = max(map(len, rows))
+    width = max(map(len, rows), default=0)
+    if width == 0:
+        raise ValueError("the file holds no edges")
     corner = not NUMBER.fullmatch(rows[0][0]) and _are_names(rows[0][1:]) and any(rows[0][1:])
     above = rows.pop(0) if corner or (len(rows) == width + 1 and _are_names(rows[0])) else []
     beside = []

@@ -83,4 +83,5 @@ class Network:
         """Return the columns ``source`` and ``target``, and then the attributes of the edges."""
         labels = self.labels.infer_objects()
         ends = pd.DataFrame({"source": labels[self.ends[:, 0]], "target": labels[self.ends[:, 1]]})
-        return ends.join(self.edges, rsuffix="_")
+        others = self.edges.rename(columns={"source": "source_", "target": "target_"})
+        return pd.concat([ends, others], axis=1)

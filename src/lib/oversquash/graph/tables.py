@@ -105,7 +105,9 @@ def read_table(text: str, separator: str, first: int) -> Table:
     if tidy:
         with suppress(pa.ArrowInvalid):
             columns = _even_columns(text, separator)
-    columns = [pc.utf8_trim_whitespace(column) for column in columns or _uneven_columns(text, separator)]
+    columns = columns or _uneven_columns(text, separator)
+    if not text.isascii() or any(mark in text for mark in '" \t' if mark != separator):
+        columns = [pc.utf8_trim_whitespace(column) for column in columns]
     while len(columns) > 2 and not filled(columns[-1]).any():
         columns.pop()
     table = Table(columns, np.arange(first, first + len(columns[0])))
