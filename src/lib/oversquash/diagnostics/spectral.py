@@ -17,6 +17,8 @@ TOLERANCE = 1e-6
 LEAST_STEPS = 20
 # Below this gap, a preconditioner saves more steps than it costs.
 SMALL_GAP = 0.02
+# Each preconditioned step shrinks the other modes by the ratio of the eigenvalues, so a clear cut shows soon.
+MODE_STEPS = 12
 
 
 def laplacian(graph: Graph) -> Any:
@@ -24,6 +26,11 @@ def laplacian(graph: Graph) -> Any:
     from scipy.sparse import diags_array
 
     return (diags_array(graph.degrees.astype(float)) - graph.to_scipy()).tocsr()
+
+
+def _dense_normalised(graph: Graph) -> np.ndarray:
+    scale = graph.degrees**-0.5
+    return scale[:, None] * laplacian(graph).toarray() * scale
 
 
 def approximate_inverse(matrix: Any) -> Callable[[np.ndarray], np.ndarray]:
@@ -69,18 +76,28 @@ def spectral_gap(graph: Any, *, steps: int = 1000) -> Bounds:
     if hops.min() < 0:
         return Bounds(0.0, 0.0)
     if graph.num_nodes <= DENSE_NODES:
-        scale = graph.degrees**-0.5
-        gap = float(np.linalg.eigvalsh(scale[:, None] * laplacian(graph).toarray() * scale)[1])
+        gap = float(np.linalg.eigvalsh(_dense_normalised(graph))[1])
         return Bounds(gap, gap)
 
     start = np.random.default_rng(0).standard_normal(graph.num_nodes)
     gap, converged, used = _lanczos(graph, start, steps)
     if not converged and used < steps:
-        refined, converged = _lobpcg(graph, start, (steps - used) // 4)
+        refined, converged, _ = _lobpcg(graph, start, (steps - used) // 4)
         gap = refined if converged else min(gap, refined)
     # Grounding a node leaves a least eigenvalue below the gap. The trace of that matrix's inverse is the sum
     # of degree × resistance to the ground, and no resistance exceeds the distance.
     return Bounds(gap if converged else 1 / float(graph.degrees @ hops), gap)
+
+
+def slowest_mode(graph: Graph) -> np.ndarray:
+    """Return values for a connected graph's nodes that change little across edges, and are not all equal.
+
+    They are the gap's eigenvector over the roots of the degrees: roughly, but well enough to sort by.
+    """
+    if graph.num_nodes <= DENSE_NODES:
+        return np.linalg.eigh(_dense_normalised(graph))[1][:, 1] / np.sqrt(graph.degrees)
+    start = np.random.default_rng(0).standard_normal(graph.num_nodes)
+    return _lobpcg(graph, start, MODE_STEPS)[2]
 
 
 def _lanczos(graph: Graph, start: np.ndarray, steps: int) -> tuple[float, bool, int]:
@@ -114,8 +131,8 @@ def _lanczos(graph: Graph, start: np.ndarray, steps: int) -> tuple[float, bool, 
     return gap, False, steps
 
 
-def _lobpcg(graph: Graph, start: np.ndarray, steps: int) -> tuple[float, bool]:
-    """Minimise xᵀLx / xᵀDx over the x with no constant part. Return the minimum and whether it converged.
+def _lobpcg(graph: Graph, start: np.ndarray, steps: int) -> tuple[float, bool, np.ndarray]:
+    """Minimise xᵀLx / xᵀDx over the x with no constant part. Return the minimum, whether it converged, and x.
 
     SciPy's LOBPCG tests the plain residual against a fixed number, which says nothing of a gap near 1e-12.
     This one tests the preconditioned residual against the gap itself.
@@ -149,4 +166,4 @@ def _lobpcg(graph: Graph, start: np.ndarray, steps: int) -> tuple[float, bool]:
         place(2, move)
     # A sum of squared differences keeps its digits however small the gap is.
     drops = basis[0, graph.edges[:, 0]] - basis[0, graph.edges[:, 1]]
-    return float(drops @ drops), converged
+    return float(drops @ drops), converged, basis[0]

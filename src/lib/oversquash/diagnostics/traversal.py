@@ -60,6 +60,13 @@ def components(graph: Graph) -> np.ndarray:
     return connected_components(graph.to_scipy(), connection="strong")[1]
 
 
+def induced(graph: Graph, kept: np.ndarray) -> Graph:
+    """Return the nodes that a mask keeps, with their labels and the edges among them."""
+    inside = kept[graph.edges[:, 0]] & kept[graph.edges[:, 1]]
+    sources, targets = (np.cumsum(kept) - 1)[graph.edges[inside]].T
+    return Graph(sources, targets, graph.labels[kept])
+
+
 def largest_component(graph: Any) -> Graph:
     """Return the connected component with the most nodes, with its labels. The first one wins a tie.
 
@@ -73,16 +80,14 @@ def largest_component(graph: Any) -> Graph:
     sizes = np.bincount(component)
     if len(sizes) <= 1:
         return graph
-    kept = component == component[sizes[component].argmax()]
-    sources, targets = (np.cumsum(kept) - 1)[graph.edges[kept[graph.edges[:, 0]]]].T
-    return Graph(sources, targets, graph.labels[kept])
+    return induced(graph, component == component[sizes[component].argmax()])
 
 
 @kernel
 def _number_blocks(indptr: np.ndarray, indices: np.ndarray, scratch: np.ndarray) -> None:
     """Hopcroft and Tarjan's depth-first search, which gives each node the block of the edge to its parent."""
     entered, block, low = scratch[0], scratch[1], scratch[2]
-    parent, arc, open_nodes = scratch[3], scratch[4], scratch[5]
+    parent, arc, open_nodes, left = scratch[3], scratch[4], scratch[5], scratch[6]
     clock = found = 0
     for root in range(len(entered)):
         if entered[root]:
@@ -103,8 +108,10 @@ def _number_blocks(indptr: np.ndarray, indices: np.ndarray, scratch: np.ndarray)
                 open_nodes[waiting] = node = other
                 waiting += 1
             elif node == root:
+                left[node] = clock
                 break
             else:
+                left[node] = clock
                 child, node = node, parent[node]
                 low[node] = min(low[node], low[child])
                 if low[child] >= entered[node]:
@@ -114,11 +121,33 @@ def _number_blocks(indptr: np.ndarray, indices: np.ndarray, scratch: np.ndarray)
                     found += 1
 
 
-def blocks(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
-    """Number the biconnected components. Return each edge's number, and how many nodes each block has."""
-    scratch = np.zeros((6, graph.num_nodes), np.int32)
+def _depth_first(graph: Graph) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Return when the search entered and left each node, each node's block, and each edge's deeper end."""
+    scratch = np.zeros((7, graph.num_nodes), np.int32)
     scratch[1] = -1
     _number_blocks(*unsigned_rows(graph), scratch)
-    entered, block = scratch[:2]
+    entered, block, left = scratch[0], scratch[1], scratch[6]
     u, v = graph.edges.T
-    return block[np.where(entered[u] > entered[v], u, v)], np.bincount(block[block >= 0]) + 1
+    return entered, left, block, np.where(entered[u] > entered[v], u, v)
+
+
+def blocks(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+    """Number the biconnected components. Return each edge's number, and how many nodes each block has."""
+    _, _, block, deeper = _depth_first(graph)
+    return block[deeper], np.bincount(block[block >= 0]) + 1
+
+
+def bridge_sides(graph: Graph) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the bridges, and for the two sides of each the number of nodes and the number of edge ends."""
+    entered, left, block, deeper = _depth_first(graph)
+    bridges = np.flatnonzero(np.bincount(block[deeper])[block[deeper]] == 1)
+    child, component, order = deeper[bridges], components(graph), np.argsort(entered)
+
+    def sides(amounts: np.ndarray) -> np.ndarray:
+        # Behind a bridge lie the nodes that the search entered before it came back across.
+        running = np.concatenate([[0], np.cumsum(amounts[order])])
+        behind = running[left[child]] - running[entered[child] - 1]
+        whole = np.bincount(component, amounts).astype(np.int64)[component[child]]
+        return np.column_stack([behind, whole - behind])
+
+    return bridges, sides(np.ones(graph.num_nodes, np.int64)), sides(graph.degrees)

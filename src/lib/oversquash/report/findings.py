@@ -1,7 +1,8 @@
 """Everything that the report measures."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,12 +20,15 @@ from oversquash.diagnostics import (
 )
 from oversquash.diagnostics.traversal import blocks, components, distances
 from oversquash.graph import Graph
+from oversquash.report.cuts import Cut, narrow_cuts
 from oversquash.rewiring import Rewiring
 from oversquash.rewiring.audit import conditions
 from oversquash.rewiring.peers import configured
 from oversquash.sweeps.arms import with_random_edges
 
 LOWEST = 6
+# The page names this many edges of a cut, and of those that SDRF added.
+LISTED = 10
 # Above this many edges, the slow measures are taken once and not again after rewiring.
 LARGE = 200_000
 # The mean resistance may need a dense inverse of this order, which takes about a second.
@@ -52,6 +56,7 @@ class Findings:
     curvatures: dict[str, np.ndarray]
     census: dict[str, int]
     bridges: int
+    cuts: list[Cut]
     lowest: pd.DataFrame
     hyperbolicity: Bounds
     far: tuple[Hashable, Hashable, int]  # two nodes that are far apart, and their distance
@@ -60,6 +65,24 @@ class Findings:
     census_after: dict[str, int]
     lowest_after: float
     shapes: dict[str, Shape]  # "before" and, unless the graph is large, "SDRF" and "random"
+
+    def ends(self, cut: Cut) -> list[list[Hashable]]:
+        """Return the labels at the ends of a cut's first edges."""
+        return self.graph.labels.to_numpy()[self.graph.edges[cut.edges[:LISTED]]].tolist()
+
+    @property
+    def first_steps(self) -> list[tuple[Any, ...]]:
+        """For the trial's first steps: the two ends joined, the two ends supported, and their BFc."""
+        columns = ["added_source", "added_target", "source", "target", "curvature"]
+        return list(self.trial.trace[columns].head(LISTED).itertuples(index=False, name=None))
+
+    @property
+    def named(self) -> list[Hashable]:
+        """The labels that the page names, in its order."""
+        rows: list[Sequence[Hashable]] = [ends for cut in self.cuts for ends in self.ends(cut)]
+        rows += zip(self.lowest.source, self.lowest.target, strict=True)
+        rows += [self.far[:2], *(step[:4] for step in self.first_steps)]
+        return [label for row in rows for label in row]
 
 
 def _edge_table(graph: Graph) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
@@ -133,6 +156,9 @@ def measure(graph: Graph, steps: int, seed: int, tell: Callable[[str], object]) 
     shapes = {"before": _shape(main, (start, end))}
     lowest = _lowest(graph, table, curvatures["BFc"], bridge)
 
+    tell("narrow cuts")
+    cuts = narrow_cuts(graph)
+
     tell("hyperbolicity")
     gromov = hyperbolicity(graph, budget=1e9)
 
@@ -154,6 +180,7 @@ def measure(graph: Graph, steps: int, seed: int, tell: Callable[[str], object]) 
         curvatures=curvatures,
         census=_census(table),
         bridges=int(bridge.sum()),
+        cuts=cuts,
         lowest=lowest,
         hyperbolicity=gromov,
         far=(main.labels[start], main.labels[end], hops),

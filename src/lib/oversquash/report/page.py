@@ -1,12 +1,12 @@
 """The report as users hold it."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from html import escape
 from importlib.metadata import version
 from pathlib import Path
-from textwrap import fill, indent
+from textwrap import TextWrapper
 from typing import Any
 
 import pandas as pd
@@ -16,14 +16,9 @@ from oversquash._util import atomic_write
 from oversquash.graph import as_graph
 from oversquash.graph.files import read_file
 from oversquash.graph.reading import Reading, counted
-from oversquash.report import drawings, findings, words
-
-_LABEL_LENGTH = 60
-
-
-def _label(label: object) -> str:
-    text = str(label)
-    return text if len(text) <= _LABEL_LENGTH else f"{text[: _LABEL_LENGTH - 1]}…"
+from oversquash.report import cuts, drawings, findings, words
+from oversquash.report.ignored import Ignored, ignored_in
+from oversquash.report.labels import Names
 
 
 class Report:
@@ -35,6 +30,11 @@ class Report:
         The plain reading, by question.
     summary : pandas.Series
         The main figures. The gap and the resistances are those of the largest component.
+    cuts : pandas.DataFrame
+        The edges of the narrow cuts that were found, the narrowest first: the number of the ``cut``;
+        ``source`` and ``target``; whether the edge is a ``bridge``, and so a cut by itself; the ``nodes`` on
+        the side with fewer edge ends, and the ``other_nodes``; and the ``share`` of those ends that cross.
+        A path of bridges is one cut, with the figures of its first row.
     lowest : pandas.DataFrame
         The six edges of lowest BFc.
     html : str
@@ -49,13 +49,16 @@ class Report:
         steps: int | None = None,
         seed: int = 0,
         tell: Callable[[str], object] | None = None,
+        ignored: Ignored | None = None,
     ) -> None:
         graph = reading.graph
         self._reading, self._title, self._seed = reading, title, seed
         self._steps = min(max(round(graph.num_edges / 50), 5), 1000) if steps is None else steps
         tell = tell or (lambda stage: None)
         self._found = found = findings.measure(graph, self._steps, seed, tell) if graph.num_edges else None
-        self.answers = words.answers(found)
+        self._names, self._ignored = Names(found.named if found else []), ignored
+        self.answers = words.answers(found, self._names.full, ignored)
+        self.cuts = cuts.cut_table(graph, found.cuts if found else [])
         self.lowest = found.lowest.reset_index(drop=True) if found else pd.DataFrame()
         summary: dict[str, Any] = {"nodes": graph.num_nodes, "edges": graph.num_edges}
         if found:
@@ -83,12 +86,14 @@ class Report:
             lstrip_blocks=True,
         )
         templates.filters |= {"number": words.number, "share": words.share, "bounded": words.bounded}
-        templates.filters |= {"counted": counted, "label": _label, "whole": "{:,}".format}
+        templates.filters |= {"counted": counted, "whole": "{:,}".format}
         page = templates.get_template("page.html").render(
             title=self._title,
             reading=self._reading,
             found=self._found,
-            answers=self.answers,
+            answers=words.answers(self._found, self._names.short, self._ignored),
+            warnings=[*self._reading.doubts, *words.warnings(self._ignored or Ignored())],
+            names=self._names,
             steps=self._steps,
             seed=self._seed,
             drawings=drawings,
@@ -104,9 +109,10 @@ class Report:
             scratch.write_text(self.html, encoding="utf-8")
 
     def __str__(self) -> str:
-        return "\n".join(
-            f"{asked}\n{indent(fill(answer, 78), '  ')}" for asked, answer in self.answers.items()
+        wrapper = TextWrapper(
+            80, initial_indent="  ", subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
         )
+        return "\n".join(f"{asked}\n{wrapper.fill(answer)}" for asked, answer in self.answers.items())
 
     def __repr__(self) -> str:
         return f"Report({self._title!r}, {self.summary['nodes']} nodes, {self.summary['edges']} edges)"
@@ -122,10 +128,11 @@ class Report:
 def report(graph: Any, *, title: str | None = None, steps: int | None = None, seed: int = 0) -> Report:
     """Say whether a graph has bottlenecks, on one self-contained HTML page.
 
-    The page shows the curvature distributions, the lowest edges with their neighbourhoods, the census of
-    Theorem 4, the spectral gap, Gromov's hyperbolicity, effective resistances, and what a trial of SDRF
-    changes. Where a measure is too slow for the graph, the page gives bounds or says that it is left out.
-    Weights and directions are ignored. PyTorch is not imported.
+    The page names the edges of narrow cuts, and the bridges that cut off most. It shows the curvature
+    distributions, the lowest edges with their neighbourhoods, the census of Theorem 4, the spectral gap,
+    Gromov's hyperbolicity, effective resistances, and what a trial of SDRF changes. Where a measure is too
+    slow for the graph, the page gives bounds or says that it is left out. Weights, directions, self-loops
+    and repeated edges are ignored, and the page says which of them the graph has. PyTorch is not imported.
 
     Parameters
     ----------
@@ -150,4 +157,7 @@ def report(graph: Any, *, title: str | None = None, steps: int | None = None, se
     """
     if isinstance(graph, str | os.PathLike):
         return Report(read_file(graph), title=title or Path(graph).name, steps=steps, seed=seed)
-    return Report(Reading(as_graph(graph)), title=title or "Your graph", steps=steps, seed=seed)
+    source = list(graph) if isinstance(graph, Iterator) else graph
+    simple, ignored = as_graph(source), ignored_in(source)
+    reading = Reading(simple, loops=ignored.loops, repeats=ignored.repeats)
+    return Report(reading, title=title or "Your graph", steps=steps, seed=seed, ignored=ignored)

@@ -1,14 +1,15 @@
 """The plain reading of the findings. It may claim only what the book shows."""
 
 import math
+from collections.abc import Hashable, Mapping
 
 from oversquash.diagnostics import Bounds
 from oversquash.graph.reading import counted
+from oversquash.report.cuts import NARROW
 from oversquash.report.findings import Findings
+from oversquash.report.ignored import Ignored
 
-# By Cheeger's inequality, the least share of a group's edge ends that leave it is between gap / 2 and
-# √(2 gap). We call a cut narrow if the share is below a tenth.
-NARROW = 0.1
+_NAMED = 3  # an answer names this many edges of a cut
 
 
 def number(value: float) -> str:
@@ -36,6 +37,15 @@ def _edges_that(count: int, verb: str) -> str:
     return f"{counted(count, 'edge')} {verb}{'s' * (count == 1)}"
 
 
+def _listed(items: list[str]) -> str:
+    *most, last = items
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def _continued(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:]
+
+
 def _single_edges(found: Findings) -> str:
     census = found.census
     if census["condition_2"]:
@@ -60,9 +70,21 @@ def _single_edges(found: Findings) -> str:
     )
 
 
-def _whole_graph(found: Findings) -> str:
-    gap, main = found.shapes["before"].gap, found.main
-    # Rounded outwards, so that the sentence stays true.
+def _narrowest(found: Findings, names: Mapping[Hashable, str]) -> str:
+    cut = found.cuts[0]
+    edges = [f"{names[u]} ~ {names[v]}" for u, v in found.ends(cut)[:_NAMED]]
+    sides = f"{counted(cut.nodes, 'node')} and {cut.other_nodes:,} others"
+    if cut.bridges:
+        link = f"The edge {edges[0]} is the only link between {sides}"
+        return link + (f", on a path of {len(cut.edges):,} such edges." if len(cut.edges) > 1 else ".")
+    if len(cut.edges) > _NAMED:
+        return f"Only {len(cut.edges):,} edges run between {sides}, among them {_listed(edges)}."
+    return f"The edges {_listed(edges)} are the only links between {sides}."
+
+
+def _by_gap(gap: Bounds) -> str:
+    # By Cheeger's inequality, the least share of a group's edge ends that leave it is between gap / 2 and
+    # √(2 gap). Both are rounded outwards, so that the sentence stays true.
     least = math.floor(50 * gap.lower + 1e-9)
     most = math.ceil(1000 * math.sqrt(2 * gap.upper)) / 10
     if most <= 100 * NARROW:
@@ -72,19 +94,29 @@ def _whole_graph(found: Findings) -> str:
             f"No. However the nodes are split in two, at least {least}% of the smaller side's edge ends cross"
         )
     else:
-        verdict = "Not settled. A narrow cut is neither proved nor ruled out"
-    verdict += f": the spectral gap is {bounded(gap)}."
+        verdict = "Not settled. A narrow cut is neither found nor ruled out"
+    return f"{verdict}: the spectral gap is {bounded(gap)}."
+
+
+def _whole_graph(found: Findings, names: Mapping[Hashable, str]) -> str:
+    if found.cuts:
+        verdict = f"Yes. {_narrowest(found, names)}"
+        where = "Within a piece"
+    else:
+        verdict = _by_gap(found.shapes["before"].gap)
+        held = share(found.main.num_nodes, found.graph.num_nodes)
+        where = f"Within the largest, which has {held} of the nodes"
     if found.components == 1:
         return verdict
     return (
-        f"The graph is in {found.components:,} pieces, and no message passes between them. Within the "
-        f"largest, which has {share(main.num_nodes, found.graph.num_nodes)} of the nodes: "
-        f"{verdict[0].lower()}{verdict[1:]}"
+        f"The graph is in {found.components:,} pieces, and no message passes between them. "
+        f"{where}: {_continued(verdict)}"
     )
 
 
-def _rewiring(found: Findings) -> str:
-    if found.shapes["before"].gap.lower >= 2 * NARROW and not found.census["covered"]:
+def _rewiring(found: Findings, ignored: Ignored) -> str:
+    wide = found.shapes["before"].gap.lower >= 2 * NARROW and not found.cuts
+    if wide and not found.census["covered"] and not ignored.decisive:
         start = "Nothing measured here calls for it"
         start += ", unless your task needs messages between the pieces." if found.components > 1 else "."
     else:
@@ -96,12 +128,39 @@ def _rewiring(found: Findings) -> str:
     )
 
 
-def answers(found: Findings | None) -> dict[str, str]:
-    """Answer the report's questions. A graph without edges has no findings."""
+def warnings(ignored: Ignored) -> list[str]:
+    """Say what the graph holds that could change an answer, and was not measured."""
+    sentences = []
+    if ignored.weights:
+        sentences.append(
+            f"The weights were ignored ({_listed(list(ignored.weights))}): a weak edge counts as much as a "
+            "strong one. If the weak ones hardly matter, remove them and ask again."
+        )
+    if ignored.one_way:
+        sentences.append(
+            f"The directions were ignored: {_edges_that(ignored.one_way, 'lead')} one way only, and this "
+            "page lets messages pass both ways."
+        )
+    if ignored.uneven:
+        sentences.append("The repeated edges were ignored: an edge counts once, however often it is given.")
+    return sentences
+
+
+def answers(found: Findings | None, names: Mapping[Hashable, str], ignored: Ignored | None) -> dict[str, str]:
+    """Answer the report's questions. A graph without edges has no findings, and a file no ``ignored``."""
     if found is None:
         return {"Is there anything to measure?": "No. The graph has no edges, so no message passes at all."}
+    single, whole = _single_edges(found), _whole_graph(found, names)
+    if ignored is None:
+        whole += " This counts all edges alike, whatever weights or directions the source gives them."
+    elif ignored.decisive:
+        lost = _listed(ignored.decisive)
+        single = f"With the {lost} ignored: {_continued(single)}"
+        whole = f"Not known for the graph as given, since its {lost} were ignored. Without them: " + (
+            _continued(whole)
+        )
     return {
-        "Are single edges bottlenecks?": _single_edges(found),
-        "Does the whole graph have a narrow cut?": _whole_graph(found),
-        "Is rewiring worth trying?": _rewiring(found),
+        "Are single edges bottlenecks?": single,
+        "Does the whole graph have a narrow cut?": whole,
+        "Is rewiring worth trying?": _rewiring(found, ignored or Ignored()),
     }
