@@ -194,7 +194,7 @@ def test_compiled_code_is_cached_between_runs():
     code = """
 import oversquash as osq
 osq.edge_curvature([(0, 1)])
-stats = osq.curvature.counting._count_part.stats
+stats = osq.curvature.counting._count_centres.stats
 print(len(stats.cache_hits), len(stats.cache_misses))
 """
     assert run_python(code).split() == ["1", "0"]

@@ -63,7 +63,8 @@ def test_every_step_equals_a_recomputation(measure, bounds, G, tau, data):
     state = flow.start(osq.as_graph(G), code, 8, removal=bound is not None)
     for uniform in rng.random(8):
         options = float(tau), float(bound or 0), False, np.array([uniform]), np.empty(1, flow.STEP)
-        assert flow.advance(state, code, *options) == reference.step(G, measure, tau, bound, uniform)
+        taken, _ = flow.advance(state, code, *options)
+        assert taken == reference.step(G, measure, tau, bound, uniform)
         assert_curvatures_are_maintained(state, G, measure)
         for edge in {int(state.low.winner[1]), *rng.choice(np.flatnonzero(state.low.bottom), 2).tolist()}:
             assert_gains_are_right(state, G, measure, edge)

@@ -14,6 +14,8 @@ from llvmlite.binding import get_host_cpu_name
 
 from oversquash._jit import thread_count
 
+PROGRESS_DELAY = 2  # seconds
+
 
 def choose(name: object, options: Iterable[str], what: str) -> str:
     """Return the option that ``name`` spells in any letter case, or raise an error listing the options."""
@@ -46,7 +48,8 @@ def progress(items: Iterable[Any] | None = None, *, quiet: bool = False, **optio
     from tqdm.auto import tqdm
 
     disable = quiet or bool(os.environ.get("TQDM_DISABLE")) or None
-    return tqdm(items, delay=2, leave=False, disable=disable, **options)
+    options.setdefault("delay", PROGRESS_DELAY)
+    return tqdm(items, leave=False, disable=disable, **options)
 
 
 def environment() -> dict[str, Any]:

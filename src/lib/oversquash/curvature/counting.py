@@ -8,15 +8,16 @@ For four-cycles the centre first builds a *row* for each node ``k`` two hops awa
 that ``k`` touches, as a linked list of 64-bit words. One AND and one popcount then stand for up to 64 cycles.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from oversquash._jit import in_threads, inner, kernel, popcount, signed
-from oversquash.curvature.formulas import AFC_4, BFC, BFC_MOD, check_range, fraction
+from oversquash._jit import inner, kernel, popcount, signed
+from oversquash._slices import share_slices
+from oversquash.curvature.formulas import AFC_4, BFC, BFC_MOD, MEASURES, check_range, fraction
 from oversquash.graph.core import Graph
 
-_CHUNK = 32  # threads take turns at runs of this many centres
 _SEARCH_COST = 16  # a binary search costs about as much as reading this many neighbours
 
 
@@ -222,26 +223,32 @@ def _count_edge(graph: _Adjacency, s: _Scratch, measure: int, centre: int, arc: 
 
 
 @kernel
-def _count_part(graph: _Adjacency, s: _Scratch, measure: int, part: int, parts: int, out: Counts) -> None:
-    n = len(graph.indptr) - 1
-    for first in range(part * _CHUNK, n, parts * _CHUNK):
-        for centre in range(first, min(first + _CHUNK, n)):
-            start, stop = graph.indptr[centre], graph.indptr[centre + 1]
-            owned = 0
-            for arc in range(start, stop):
-                owned += _owns(graph, centre, graph.indices[arc])
-            if owned == 0:
-                continue
-            for arc in range(start, stop):
-                s.place[graph.indices[arc]] = arc - start + 1
-            rows = _build_rows(graph, s, centre) if measure in (BFC, AFC_4) else 0
-            for arc in range(start, stop):
-                if _owns(graph, centre, graph.indices[arc]):
-                    _count_edge(graph, s, measure, centre, arc, out)
-            for row in range(rows):
-                s.head[s.rowed[row]] = s.reach[s.rowed[row]] = 0
-            for arc in range(start, stop):
-                s.place[graph.indices[arc]] = 0
+def _count_centres(graph: _Adjacency, s: _Scratch, measure: int, first: int, last: int, out: Counts) -> None:
+    for centre in range(first, last):
+        start, stop = graph.indptr[centre], graph.indptr[centre + 1]
+        owned = 0
+        for arc in range(start, stop):
+            owned += _owns(graph, centre, graph.indices[arc])
+        if owned == 0:
+            continue
+        for arc in range(start, stop):
+            s.place[graph.indices[arc]] = arc - start + 1
+        rows = _build_rows(graph, s, centre) if measure in (BFC, AFC_4) else 0
+        for arc in range(start, stop):
+            if _owns(graph, centre, graph.indices[arc]):
+                _count_edge(graph, s, measure, centre, arc, out)
+        for row in range(rows):
+            s.head[s.rowed[row]] = s.reach[s.rowed[row]] = 0
+        for arc in range(start, stop):
+            s.place[graph.indices[arc]] = 0
+
+
+@kernel
+def _estimate_steps(degrees: np.ndarray, measure: int, steps: np.ndarray) -> None:
+    """A centre walks the rows of neighbours with no higher degree, and for BFc a row of words from each."""
+    for centre in range(len(degrees)):
+        words = 1 + degrees[centre] // 64 if measure == BFC else 1
+        steps[centre] = degrees[centre] * (20.0 + degrees[centre] * float(words))
 
 
 def _scratch(graph: Graph) -> _Scratch:
@@ -271,10 +278,14 @@ def count(graph: Graph, measure: int) -> Counts:
     adjacency = _Adjacency(*(a.view(np.uint32) for a in (graph.indptr, graph.indices, graph.edge_ids)))
 
     def sweep(what: int) -> None:
-        in_threads(
-            lambda part, parts: _count_part(adjacency, _scratch(graph), what, part, parts, out),
-            worthwhile=m > 4000,
-        )
+        def work(parts: Iterator[slice]) -> None:
+            scratch = _scratch(graph)
+            for part in parts:
+                _count_centres(adjacency, scratch, what, part.start, part.stop, out)
+
+        steps = np.empty(graph.num_nodes)
+        _estimate_steps(graph.degrees, what, steps)
+        share_slices(work, steps, MEASURES[measure], "node", threaded=m > 4000)
 
     if measure == BFC_MOD:
         sweep(-1)  # triangles alone, on which the faulty count depends

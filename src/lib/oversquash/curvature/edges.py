@@ -126,7 +126,8 @@ def edge_curvature(
         - ``"AFc_3"`` and ``"AFc_4"``, Augmented Forman curvature with triangles, or with four-cycles too;
 
         or ``"ORC"``, Ollivier-Ricci curvature. ORC solves a transport problem for each edge, in time and
-        memory that grow with the product of its two degrees.
+        memory that grow with the product of its two degrees. Interchangeable neighbours, such as a hub's
+        leaves, count as one. It refuses two joined hubs if that still leaves over 2²⁹ pairs.
     device
         ``"cpu"``, or ``"cuda"`` for an NVIDIA GPU, which gives the same integers for all measures but ORC.
         A PyG graph that is on a GPU is then never copied to the host, and ``"cuda:1"`` names another GPU.

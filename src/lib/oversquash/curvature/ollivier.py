@@ -1,247 +1,193 @@
 """Ollivier-Ricci curvature, by exact optimal transport.
 
-Mass that both ends put on a node stays there. What is left travels 1, 2 or 3 hops, so the primal-dual method
-needs only two maximum flows: one for the mass that moves at cost 1, and one for cost 2. The rest costs 3.
-Sets of nodes are rows of bits, so a search looks at 64 pairs at a time.
+Nodes that give mass are interchangeable if they are equally far from each node that takes it, and likewise
+the other way round. Merging them changes no cost, and keeps the problems around a hub small. Twins are
+merged once for the whole graph, a hub's distant neighbours in the kernel, and the neighbours of two joined
+hubs here.
 """
 
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from oversquash._jit import in_threads, inlined, inner, kernel, popcount, signed
+from oversquash._slices import share_slices, slices
+from oversquash.curvature.flows import (
+    Adjacency,
+    Problem,
+    least_cost,
+    measure_hops,
+    prepare_edges,
+    problem_space,
+    transport_edges,
+)
+from oversquash.curvature.twins import Thinned, first_equal_rows, thinned, unthinned
 from oversquash.graph.core import Graph
 
-
-class _Side(NamedTuple):
-    """The nodes that give mass, or those that take it."""
-
-    node: np.ndarray
-    mass: np.ndarray
-    parent: np.ndarray  # the node of the other side from which a search came
-    seen: np.ndarray  # bits: reached by the search in hand, or stuck
-    stuck: np.ndarray  # bits: reached by a search that failed, so with no way to a taker that has room
+# Looking for twins pays if some degree exceeds this.
+TWIN_DEGREE = 256
+# An edge joins two hubs if both degrees exceed the first number, and their product the second.
+HUB_DEGREE, HUB_PAIRS = 64, 2**22
+# The most pairs of a giver and a taker, after merging: for a curvature, and for a plan by POT.
+MOST_PAIRS, MOST_PLAN_PAIRS = 2**29, 2**25
 
 
-class _Problem(NamedTuple):
-    givers: _Side
-    takers: _Side
-    tight: np.ndarray  # by giver, bits: the takers that it may send to. At first, those one hop away.
-    close: np.ndarray  # likewise: the takers within two hops
-    senders: np.ndarray  # by taker, bits: the givers that send to it
-    flow: np.ndarray  # givers by takers. An entry counts only if ``senders`` has its bit.
-    room: np.ndarray  # bits: the takers that are not yet full
-    queue: np.ndarray
-    surplus: np.ndarray  # by node
-    near: np.ndarray  # by node: a bit for each taker in hand that is next to it
+class _Groups(NamedTuple):
+    """The nodes that give mass, or those that take it, in groups that act as one node."""
+
+    nodes: np.ndarray
+    masses: np.ndarray  # whole numbers, so that the results are exact
+    group: np.ndarray  # by entry of ``nodes``
+
+    @property
+    def leaders(self) -> np.ndarray:
+        return self.nodes[np.unique(self.group, return_index=True)[1]]
+
+    @property
+    def totals(self) -> np.ndarray:
+        totals = np.zeros(self.group.max(initial=-1) + 1, np.int64)
+        np.add.at(totals, self.group, self.masses)
+        return totals
 
 
-@inlined
-def _words(bits: int) -> int:
-    return (bits + 63) >> 6
+def _joins_hubs(degrees: np.ndarray) -> np.ndarray:
+    d_i, d_j = degrees.T
+    return (np.minimum(d_i, d_j) > HUB_DEGREE) & (d_i * d_j > HUB_PAIRS)
 
 
-@inlined
-def _lowest(word: int) -> int:
-    return popcount((word & -word) - 1)
+def _interchangeable(graph: Graph, nodes: np.ndarray, others: np.ndarray, ends: list[int]) -> np.ndarray:
+    """Number these nodes so that two share a number only if they are equally far from each of the others.
 
-
-@inner
-def _collect(
-    indptr: np.ndarray, indices: np.ndarray, end: int, sign: int, surplus: np.ndarray, side: _Side
-) -> int:
-    size = 0
-    for arc in range(indptr[end] - 1, indptr[end + 1]):
-        node = end if arc < indptr[end] else indices[arc]
-        if sign * surplus[node] > 0:
-            side.node[size], side.mass[size] = node, sign * surplus[node]
-            surplus[node] = 0
-            size += 1
-    return size
-
-
-@kernel
-def _measure_hops(indptr: np.ndarray, indices: np.ndarray, p: _Problem, rows: int, columns: int) -> None:
-    """Fill in the distances for 64 takers at a time: those next to a giver's neighbour are two hops away."""
-    words = _words(columns)
-    for word in range(words):
-        takers = range(64 * word, min(64 * word + 64, columns))
-        for b in takers:
-            for node in indices[indptr[p.takers.node[b]] : indptr[p.takers.node[b] + 1]]:
-                p.near[np.uint32(node)] |= 1 << (b & 63)
-        for a in range(rows):
-            two = p.tight[a * words + word] = p.near[p.givers.node[a]]
-            for node in indices[indptr[p.givers.node[a]] : indptr[p.givers.node[a] + 1]]:
-                two |= p.near[np.uint32(node)]
-            p.close[a * words + word] = two
-        for b in takers:
-            for node in indices[indptr[p.takers.node[b]] : indptr[p.takers.node[b] + 1]]:
-                p.near[np.uint32(node)] = 0
-
-
-@inlined
-def _taker_with_room(p: _Problem, a: int, words: int) -> int:
-    for word in range(words):
-        if p.tight[a * words + word] & p.room[word]:
-            return 64 * word + _lowest(p.tight[a * words + word] & p.room[word])
-    return -1
-
-
-@inner
-def _search(p: _Problem, root: int, rows: int, columns: int) -> int:
-    """Find the nearest giver that can send to a taker with room, by tight pairs and back along the flow.
-
-    If there is none, return -1 and mark all that was reached as stuck.
+    That holds if they have the same neighbours among the others and next to them. What lies next to an end
+    of the edge does not matter: each of these nodes is one hop from that end if it touches it, or else two.
     """
-    givers, takers, high, wide = p.givers, p.takers, _words(rows), _words(columns)
-    for word in range(max(high, wide)):
-        givers.seen[word], takers.seen[word] = givers.stuck[word], takers.stuck[word]
-    givers.seen[root >> 6] |= 1 << (root & 63)
-    p.queue[0], done, size = root, 0, 1
-    while done < size:
-        a = p.queue[done]
-        done += 1
-        for word in range(wide):
-            fresh = p.tight[a * wide + word] & ~takers.seen[word]
-            takers.seen[word] |= fresh
-            while fresh:
-                b = 64 * word + _lowest(fresh)
-                fresh &= fresh - 1
-                takers.parent[b] = a
-                for part in range(high):
-                    others = p.senders[b * high + part] & ~givers.seen[part]
-                    givers.seen[part] |= others
-                    while others:
-                        back = 64 * part + _lowest(others)
-                        others &= others - 1
-                        givers.parent[back], p.queue[size] = b, back
-                        size += 1
-                        if _taker_with_room(p, back, wide) >= 0:
-                            return back
-    for word in range(max(high, wide)):
-        givers.stuck[word], takers.stuck[word] = givers.seen[word], takers.seen[word]
-    return -1
+    adjacency, matters = graph.to_scipy(), np.zeros(graph.num_nodes, bool)
+    matters[others] = matters[ends] = True
+    matters[adjacency[np.setdiff1d(others, ends)].indices] = True
+    rows = adjacency[nodes][:, matters]
+    kinds = first_equal_rows(rows.indptr, rows.indices)
+    alone = np.isin(nodes, ends)
+    return np.unique(np.where(alone, -1 - nodes, kinds), return_inverse=True)[1]
 
 
-@inlined
-def _send(p: _Problem, a: int, b: int, amount: int, rows: int, columns: int) -> None:
-    place, bit = b * _words(rows) + (a >> 6), 1 << (a & 63)
-    if p.senders[place] & bit:
-        amount += p.flow[a * columns + b]
-    p.flow[a * columns + b] = amount
-    p.senders[place] = p.senders[place] | bit if amount else p.senders[place] & ~bit
+def _givers_and_takers(
+    graph: Graph, weights: np.ndarray, i: int, j: int, idleness: Fraction
+) -> tuple[_Groups, _Groups]:
+    """Set up the problem of the edge i ~ j. A whole mass is d_i × d_j × the idleness's denominator."""
+    idle, whole = idleness.as_integer_ratio()
+    ours, theirs = (graph.indices[graph.indptr[end] : graph.indptr[end + 1]] for end in (i, j))
+    d_i, d_j = weights[ours].sum(), weights[theirs].sum()
+    nodes = np.union1d(ours, theirs)
+    surplus = np.zeros(len(nodes), np.int64)
+    surplus[nodes.searchsorted(ours)] += (whole - idle) * d_j * weights[ours]
+    surplus[nodes.searchsorted(theirs)] -= (whole - idle) * d_i * weights[theirs]
+    surplus[nodes.searchsorted([i, j])] += [idle * d_i * d_j, -idle * d_i * d_j]
+
+    def side(amounts: np.ndarray) -> _Groups:
+        members = nodes[amounts > 0]
+        group = np.arange(len(members))
+        if _joins_hubs(graph.degrees[[i, j]]):
+            group = _interchangeable(graph, members, nodes[amounts < 0], [i, j])
+        return _Groups(members, amounts[amounts > 0], group)
+
+    return side(surplus), side(-surplus)
 
 
-@inner
-def _maximum_flow(p: _Problem, rows: int, columns: int) -> int:
-    """Move all the mass that tight pairs can carry. What is then stuck is one side of a minimum cut."""
-    givers, takers, wide, total = p.givers, p.takers, _words(columns), 0
-    for word in range(max(_words(rows), wide)):
-        givers.stuck[word] = takers.stuck[word] = 0
-    for root in range(rows):
-        while givers.mass[root] > 0 and not givers.stuck[root >> 6] >> (root & 63) & 1:
-            last = root if _taker_with_room(p, root, wide) >= 0 else _search(p, root, rows, columns)
-            if last < 0:
-                break
-            end, a = _taker_with_room(p, last, wide), last
-            amount = min(givers.mass[root], takers.mass[end])
-            while a != root:
-                amount = min(amount, p.flow[a * columns + givers.parent[a]])
-                a = takers.parent[givers.parent[a]]
-            _send(p, last, end, amount, rows, columns)
-            while last != root:
-                b = givers.parent[last]
-                _send(p, last, b, -amount, rows, columns)
-                last = takers.parent[b]
-                _send(p, last, b, amount, rows, columns)
-            givers.mass[root] -= amount
-            takers.mass[end] -= amount
-            p.room[end >> 6] ^= (takers.mass[end] == 0) << (end & 63)
-            total += amount
-    return total
+def _posed(graph: Graph, j: int, givers: _Groups, takers: _Groups, most: int) -> Problem:
+    """Return the problem between the groups, with its distances, or refuse one with too many pairs."""
+    ours, theirs = givers.leaders, takers.leaders
+    rows, columns = len(ours), len(theirs)
+    if rows * columns > most:
+        raise ValueError(
+            f"An edge joins two hubs that have {rows:,} and {columns:,} neighbours of different kinds. Its "
+            f"transport problem has {rows * columns:,} pairs, and the limit is {most:,}. "
+            "BFc and SDRF have no such limit."
+        )
+    p = problem_space(graph.num_nodes, max(rows, columns), rows * columns)
+    p.givers.node[:rows], p.givers.mass[:rows] = ours, givers.totals
+    p.takers.node[:columns], p.takers.mass[:columns] = theirs, takers.totals
+    measure_hops(graph.indptr, graph.indices, p, int(j), rows, columns)
+    return p
 
 
-@inner
-def _least_cost(p: _Problem, rows: int, columns: int) -> int:
-    wide, cost = _words(columns), 0
-    for a in range(rows):
-        cost += 3 * p.givers.mass[a]
-    for word in range(wide):
-        p.room[word] = -1  # the bits past the last taker are in no row of ``tight``
-    for place in range(columns * _words(rows)):
-        p.senders[place] = 0
-    cost -= 2 * _maximum_flow(p, rows, columns)
-    # Raise the prices beyond the cut. Two-hop pairs across it become tight, and pairs back across it slack.
-    for a in range(rows):
-        for word in range(wide):
-            if p.givers.stuck[a >> 6] >> (a & 63) & 1:
-                p.tight[a * wide + word] |= p.close[a * wide + word] & ~p.takers.stuck[word]
-            else:
-                p.tight[a * wide + word] &= ~p.takers.stuck[word]
-    return cost - _maximum_flow(p, rows, columns)
+class Plan(NamedTuple):
+    """One entry for each pair of nodes between which mass moves."""
+
+    givers: np.ndarray
+    takers: np.ndarray
+    hops: np.ndarray
+    mass: np.ndarray
 
 
-@kernel
-def _transport_part(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    edges: np.ndarray,
-    idle: int,
-    whole: int,
-    p: _Problem,
-    top: np.ndarray,
-    bottom: np.ndarray,
-) -> None:
-    for edge in range(len(edges)):
-        i, j = edges[edge, 0], edges[edge, 1]
-        if indptr[i + 1] - indptr[i] > indptr[j + 1] - indptr[j]:
-            i, j = j, i
-        d_i, d_j = signed(indptr[i + 1] - indptr[i]), signed(indptr[j + 1] - indptr[j])
-        p.surplus[i] += idle * d_i * d_j
-        p.surplus[j] -= idle * d_i * d_j
-        for arc in range(indptr[i], indptr[i + 1]):
-            p.surplus[indices[arc]] += (whole - idle) * d_j
-        for arc in range(indptr[j], indptr[j + 1]):
-            p.surplus[indices[arc]] -= (whole - idle) * d_i
-        rows = _collect(indptr, indices, i, 1, p.surplus, p.givers)
-        columns = _collect(indptr, indices, j, -1, p.surplus, p.takers)
-        _measure_hops(indptr, indices, p, rows, columns)
-        bottom[edge] = whole * d_i * d_j
-        top[edge] = bottom[edge] - _least_cost(p, rows, columns)
+def _shared_out(
+    givers: _Groups, takers: _Groups, rows: np.ndarray, columns: np.ndarray, amounts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Turn moves between groups into moves between their members, who take their turns in order.
+
+    The moves come sorted by row. Return for each new one its giver, taker, old move and amount.
+    """
+    # Lay all the mass along a line, once in the givers' order and once in the takers'.
+    our_order, their_order = (np.argsort(side.group, kind="stable") for side in (givers, takers))
+    our_stops, their_stops = np.cumsum(givers.masses[our_order]), np.cumsum(takers.masses[their_order])
+    by_column = np.argsort(columns, kind="stable")
+    stops, column_stops = np.cumsum(amounts), np.cumsum(amounts[by_column])
+    shift = np.empty_like(stops)  # how much further along a move lies on the takers' line
+    shift[by_column] = column_stops - stops[by_column]
+    # Cut the givers' line wherever a move, a giver or a taker ends.
+    moved_back = their_stops - shift[by_column[column_stops.searchsorted(their_stops)]]
+    cuts = np.unique(np.concatenate([stops, our_stops, moved_back]))
+    move = stops.searchsorted(cuts)
+    giver = givers.nodes[our_order[our_stops.searchsorted(cuts)]]
+    taker = takers.nodes[their_order[their_stops.searchsorted(cuts + shift[move])]]
+    return giver, taker, move, np.diff(cuts, prepend=0)
 
 
-def _problem(nodes: int, longest: int, cells: int) -> _Problem:
-    givers, takers = (_Side(*np.zeros((5, longest), np.int64)) for _ in range(2))
-    tight, close, senders = np.empty((3, cells // 64 + longest), np.int64)
-    room, queue = np.empty((2, longest), np.int64)
-    surplus, near = np.zeros((2, nodes), np.int64)
-    return _Problem(
-        givers, takers, tight, close, senders, np.empty(cells, np.int64), room, queue, surplus, near
-    )
-
-
-def transport_plan(graph: Graph, i: int, j: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def transport_plan(graph: Graph, i: int, j: int) -> Plan:
     """Find, with POT, an optimal plan behind the curvature of the edge i ~ j at idleness 0.
 
-    Return the positions of the nodes that give mass and of those that take it, and then two matrices of
-    givers by takers: the distance, and the mass moved. Mass that stays where it is does not appear.
+    Nodes are positions. Mass that stays where it is does not appear.
     """
     import ot
 
-    d_i, d_j = graph.degrees[i], graph.degrees[j]
-    ours, theirs = (graph.indices[graph.indptr[end] : graph.indptr[end + 1]] for end in (i, j))
-    nodes, which = np.unique(np.concatenate([ours, theirs]), return_inverse=True)
-    surplus = np.bincount(which, np.repeat([d_j, -d_i], [d_i, d_j]))  # whole numbers, so the plan is exact
-    givers, takers = nodes[surplus > 0], nodes[surplus < 0]
-    p = _problem(graph.num_nodes, len(nodes), len(givers) * len(takers))
-    p.givers.node[: len(givers)], p.takers.node[: len(takers)] = givers, takers
-    _measure_hops(graph.indptr, graph.indices, p, len(givers), len(takers))
-    words, b = -(-len(takers) // 64), np.arange(len(takers))
-    places = words * np.arange(len(givers))[:, None] + (b >> 6)
+    givers, takers = _givers_and_takers(graph, np.ones(graph.num_nodes, np.int64), i, j, Fraction(0))
+    p = _posed(graph, j, givers, takers, MOST_PLAN_PAIRS)
+    supply, demand = givers.totals.astype(float), takers.totals.astype(float)
+    words, b = -(-len(demand) // 64), np.arange(len(demand))
+    places = words * np.arange(len(supply))[:, None] + (b >> 6)
     hops = 3.0 - (p.tight[places] >> (b & 63) & 1) - (p.close[places] >> (b & 63) & 1)
-    plan = ot.emd(surplus[surplus > 0], -surplus[surplus < 0], hops, numItermax=2**31 - 1, center_dual=False)
-    return givers, takers, hops, plan.round() / (d_i * d_j)
+    plan = ot.emd(supply, demand, hops, numItermax=2**31 - 1, center_dual=False).round()
+    rows, columns = np.nonzero(plan)
+    giver, taker, move, amount = _shared_out(
+        givers, takers, rows, columns, plan[rows, columns].astype(np.int64)
+    )
+    return Plan(giver, taker, hops[rows, columns][move], amount / (graph.degrees[i] * graph.degrees[j]))
+
+
+def _costs_between_hubs(thin: Thinned, edges: np.ndarray, idleness: Fraction) -> list[int]:
+    costs = []
+    for part in slices(np.full(len(edges), 100 * thin.graph.num_edges), "ORC between hubs", "edge"):
+        for i, j in edges[part]:
+            givers, takers = _givers_and_takers(thin.graph, thin.weights, i, j, idleness)
+            p = _posed(thin.graph, j, givers, takers, MOST_PAIRS)
+            costs.append(least_cost(p, len(givers.totals), len(takers.totals)))
+    return costs
+
+
+def _costs_of_the_rest(thin: Thinned, edges: np.ndarray, idleness: Fraction) -> np.ndarray:
+    graph, costs = thin.graph, np.empty(len(edges), np.int64)
+    steps = np.empty(len(edges))
+    cells = prepare_edges(graph.indptr, graph.indices, edges, np.zeros(graph.num_nodes, np.int64), steps)
+    longest = int(graph.degrees.max(initial=0)) + 1
+    adjacency = Adjacency(graph.indptr, graph.indices, thin.weights, thin.degrees)
+
+    def work(parts: Iterator[slice]) -> None:
+        p = problem_space(graph.num_nodes, longest, cells)
+        for part in parts:
+            transport_edges(adjacency, edges[part], *idleness.as_integer_ratio(), p, costs[part])
+
+    share_slices(work, steps, "ORC", "edge", threaded=len(edges) > 256)
+    return costs
 
 
 def ollivier_fractions(graph: Graph, alpha: float) -> tuple[np.ndarray, np.ndarray]:
@@ -249,23 +195,12 @@ def ollivier_fractions(graph: Graph, alpha: float) -> tuple[np.ndarray, np.ndarr
     if not 0 <= alpha <= 1:
         raise ValueError(f"alpha is the share of mass that stays put, between 0 and 1, not {alpha}.")
     idleness = Fraction(alpha).limit_denominator(10**6)
-    top, bottom = np.empty((2, graph.num_edges), np.int64)
-    longest = int(graph.degrees.max(initial=0)) + 1
-    cells = int((graph.degrees[graph.edges] + 1).prod(axis=1).max(initial=0))
-
-    def work(part: int, parts: int) -> None:
-        problem = _problem(graph.num_nodes, longest, cells)
-        for first in range(256 * part, graph.num_edges, 256 * parts):
-            chunk = slice(first, first + 256)
-            _transport_part(
-                graph.indptr,
-                graph.indices,
-                graph.edges[chunk],
-                *idleness.as_integer_ratio(),
-                problem,
-                top[chunk],
-                bottom[chunk],
-            )
-
-    in_threads(work, worthwhile=graph.num_edges > 256)
-    return top, bottom
+    thin = thinned(graph) if graph.degrees.max(initial=0) > TWIN_DEGREE else unthinned(graph)
+    hubs = _joins_hubs(thin.graph.degrees[thin.edges])
+    costs = np.empty(len(hubs), np.int64)
+    # These come first, since one of them may be refused.
+    costs[hubs] = _costs_between_hubs(thin, thin.edges[hubs], idleness)
+    costs[~hubs] = _costs_of_the_rest(thin, thin.edges.compress(~hubs, axis=0).astype(np.int64), idleness)
+    d_i, d_j = graph.degrees[graph.edges].T
+    bottom = idleness.denominator * d_i * d_j
+    return bottom - costs[thin.edge_of], bottom

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oversquash._jit import inner, kernel, signed
+from oversquash.diagnostics.dense import invert
 from oversquash.diagnostics.results import TooLargeError
 from oversquash.graph import Graph
 
@@ -32,8 +33,6 @@ class GroundedInverse:
     """
 
     def __init__(self, graph: Graph, component: np.ndarray) -> None:
-        from scipy.linalg import lapack
-
         by_degree = np.argsort(-graph.degrees, kind="stable")
         self.free = np.ones(graph.num_nodes, bool)
         self.free[by_degree[np.unique(component[by_degree], return_index=True)[1]]] = False
@@ -67,9 +66,7 @@ class GroundedInverse:
         self.core = (-network).toarray(order="F")
         np.fill_diagonal(self.core, network.sum(axis=1) + leaks)
         if n:
-            factor = lapack.dpotrf(self.core, lower=True, overwrite_a=True)[0]
-            # Only the lower triangle is filled.
-            self.core = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
+            self.core = invert(self.core)  # only the lower triangle is filled
 
     def quadratic(self, vectors: Any) -> np.ndarray:
         """Return bᵀZb for each row b of a sparse matrix."""

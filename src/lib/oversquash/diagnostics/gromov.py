@@ -8,9 +8,17 @@ import numpy as np
 import pandas as pd
 
 from oversquash._jit import kernel
+from oversquash._slices import slices
 from oversquash.diagnostics.quadruples import all_distances, pruned_search
 from oversquash.diagnostics.results import Bounds, TooLargeError
-from oversquash.diagnostics.traversal import blocks, distances, search, unsigned_rows
+from oversquash.diagnostics.traversal import (
+    blocks,
+    components,
+    distances,
+    search,
+    search_costs,
+    unsigned_rows,
+)
 from oversquash.graph import Graph, as_graph
 
 # The largest block whose distances are all kept, at two bytes a pair.
@@ -156,6 +164,8 @@ def _pair_distances(
                 hops[node] = -1
             reached = search(indptr, indices, sources[pair], hops, queue)
         targets[pair] = hops[targets[pair]]
+    for node in queue[:reached]:
+        hops[node] = -1
 
 
 def four_point_sample(graph: Any, samples: int = 50_000, *, seed: int = 0) -> np.ndarray:
@@ -205,9 +215,12 @@ def four_point_sample(graph: Any, samples: int = 50_000, *, seed: int = 0) -> np
         corners[repeats] = random.integers(n, size=(repeats.sum(), 4))
     sources, lengths = corners.T[[0, 2, 0, 1, 0, 1]].ravel(), corners.T[[1, 3, 2, 3, 3, 2]].ravel()
     order = np.argsort(sources)
-    found = lengths[order]
+    sources, found = sources[order], lengths[order]
     scratch = np.full(n, -1, np.int32), np.empty(n, np.uint32)
-    _pair_distances(*unsigned_rows(graph), sources[order], found, *scratch)
+    new_source = np.diff(sources, prepend=-1) != 0
+    costs = np.where(new_source, search_costs(graph, components(graph))[sources], 1)
+    for part in slices(costs, "distances", "pair"):
+        _pair_distances(*unsigned_rows(graph), sources[part], found[part], *scratch)
     lengths[order] = found
     splits = lengths.reshape(3, 2, samples)
     return np.where((splits < 0).any(axis=(0, 1)), np.nan, _gaps(*splits.sum(axis=1)) / 2)

@@ -11,7 +11,8 @@ d(x, y) ≤ d(v, w). Three facts prune the search.
 import numpy as np
 
 from oversquash._jit import inner, kernel
-from oversquash.diagnostics.traversal import search, unsigned_rows
+from oversquash._slices import SLICE_STEPS, meter, slices
+from oversquash.diagnostics.traversal import search, search_costs, unsigned_rows
 from oversquash.graph import Graph
 
 # The most pairs that are listed. If there are more, the search ends with bounds.
@@ -20,9 +21,14 @@ PAIRS = 10_000_000
 
 @kernel
 def _fill_distances(
-    indptr: np.ndarray, indices: np.ndarray, hops: np.ndarray, queue: np.ndarray, matrix: np.ndarray
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    hops: np.ndarray,
+    queue: np.ndarray,
+    sources: np.ndarray,
+    matrix: np.ndarray,
 ) -> None:
-    for source in range(len(hops)):
+    for source in sources:
         search(indptr, indices, source, hops, queue)
         for node in range(len(hops)):
             matrix[source, node], hops[node] = hops[node], -1
@@ -32,7 +38,9 @@ def all_distances(graph: Graph) -> np.ndarray:
     """Return the distance matrix of a connected graph, in 16 bits."""
     n = graph.num_nodes
     matrix = np.empty((n, n), np.int16)
-    _fill_distances(*unsigned_rows(graph), np.full(n, -1, np.int32), np.empty(n, np.uint32), matrix)
+    scratch, sources = (np.full(n, -1, np.int32), np.empty(n, np.uint32)), np.arange(n)
+    for part in slices(search_costs(graph, np.zeros(n, int)), "distances", "node"):
+        _fill_distances(*unsigned_rows(graph), *scratch, sources[part], matrix)
     return matrix
 
 
@@ -49,12 +57,13 @@ def _list_far_apart(
     indptr: np.ndarray,
     indices: np.ndarray,
     matrix: np.ndarray,
+    nodes: np.ndarray,
     gap: int,
     slots: np.ndarray,
     pairs: np.ndarray,
 ) -> None:
     """Put each far-apart pair longer than ``gap`` in the next slot for its length, if ``pairs`` has it."""
-    for x in range(len(matrix)):
+    for x in nodes:
         for y in range(x):
             length = matrix[x, y]
             if length > gap and _is_summit(indptr, indices, matrix[x], y):  # noqa: SIM102
@@ -115,14 +124,31 @@ def pruned_search(graph: Graph, matrix: np.ndarray, best: np.ndarray, budget: in
     Returns a bound on the gaps of the quadruples that were not reached, and the steps spent.
     """
     eccentricities = matrix.max(axis=1)
+    nodes = np.arange(len(matrix))
+
+    def list_far_apart(slots: np.ndarray, pairs: np.ndarray) -> None:
+        for part in slices(search_costs(graph, np.zeros_like(nodes)), "distant pairs", "node"):
+            _list_far_apart(*unsigned_rows(graph), matrix, nodes[part], best[0], slots, pairs)
+
     counts = np.zeros(int(eccentricities.max()) + 1, np.int64)
-    _list_far_apart(*unsigned_rows(graph), matrix, best[0], counts, np.empty((0, 2), np.uint16))
+    list_far_apart(counts, np.empty((0, 2), np.uint16))
     at_least = np.cumsum(counts[::-1])[::-1]
     pairs = np.empty((min(at_least[0], PAIRS, budget // len(matrix) + 1), 2), np.uint16)
-    _list_far_apart(*unsigned_rows(graph), matrix, best[0], at_least - counts, pairs)
+    list_far_apart(at_least - counts, pairs)
     sizes = np.bincount(pairs.ravel(), minlength=len(matrix))
     starts = np.cumsum(sizes) - sizes
     scratch = starts.copy(), np.empty(pairs.size, np.uint16), np.empty(len(matrix), np.uint8)
     from_centre = matrix[matrix.sum(axis=1).argmin()]
-    finished, spent = _try_pairs(matrix, eccentricities, from_centre, pairs, starts, *scratch, best, budget)
+    finished = spent = 0
+    with meter("hyperbolicity", len(pairs), "pair") as advance:
+        while True:
+            allowed = min(budget - spent, SLICE_STEPS)
+            tried, cost = _try_pairs(
+                matrix, eccentricities, from_centre, pairs[finished:], starts, *scratch, best, allowed
+            )
+            if not tried:
+                break
+            finished += tried
+            spent += cost
+            advance(tried)
     return int(np.flatnonzero(at_least > finished).max(initial=0)), spent

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from oversquash._slices import meter, slices
 from oversquash.diagnostics.elimination import GroundedInverse
 from oversquash.diagnostics.results import TooLargeError
 from oversquash.diagnostics.spectral import approximate_inverse, laplacian
@@ -76,7 +77,9 @@ def _by_factor(inverse: GroundedInverse, u: np.ndarray, v: np.ndarray) -> np.nda
     from scipy.sparse import eye_array
 
     units = eye_array(len(inverse.free), format="csr")
-    batches = (slice(start, start + 2000) for start in range(0, len(u), 2000))
+    # A batch takes a dense product with the core, and one pass over the rounds that all its pairs share.
+    cost = 25_000 + len(inverse.core) ** 2 / 200
+    batches = slices(np.full(len(u), cost), "resistance", "pair")
     return np.concatenate([inverse.quadratic(units[u[batch]] - units[v[batch]]) for batch in batches])
 
 
@@ -86,13 +89,15 @@ def _by_iteration(graph: Graph, u: np.ndarray, v: np.ndarray) -> list[float]:
     matrix = laplacian(graph)
     preconditioner = LinearOperator(matrix.shape, approximate_inverse(matrix), dtype=float)
     result = []
-    for source, sink in zip(u, v, strict=True):
-        current = np.zeros(graph.num_nodes)
-        current[[source, sink]] = 1, -1
-        voltage, unfinished = cg(matrix, current, rtol=1e-8, maxiter=1000, M=preconditioner)
-        if unfinished:
-            raise TooLargeError("The solver for a resistance did not converge in 1,000 steps.")
-        result.append(voltage[source] - voltage[sink])
+    with meter("resistance", len(u), "pair") as advance:
+        for source, sink in zip(u, v, strict=True):
+            current = np.zeros(graph.num_nodes)
+            current[[source, sink]] = 1, -1
+            voltage, unfinished = cg(matrix, current, rtol=1e-8, maxiter=1000, M=preconditioner)
+            if unfinished:
+                raise TooLargeError("The solver for a resistance did not converge in 1,000 steps.")
+            result.append(voltage[source] - voltage[sink])
+            advance(1)
     return result
 
 

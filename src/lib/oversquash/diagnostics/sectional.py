@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from oversquash._jit import kernel
+from oversquash._slices import slices
 from oversquash.curvature import edge_curvature
-from oversquash.diagnostics.traversal import components, search, unsigned_rows
+from oversquash.diagnostics.traversal import components, search, search_costs, unsigned_rows
 from oversquash.graph import as_graph
 
 # By default, anchors × edges stays below this, which is a few seconds of work.
@@ -80,10 +81,13 @@ def sectional_curvature(graph: Any, *, anchors: int | None = None, seed: int = 0
     if anchors < 2:
         raise ValueError(f"anchors must be at least 2, since no node is its own anchor, but it is {anchors}.")
     order = np.random.default_rng(seed).permutation(n)
-    rank = pd.Series(order).groupby(components(graph)[order]).cumcount().to_numpy()
+    component = components(graph)
+    rank = pd.Series(order).groupby(component[order]).cumcount().to_numpy()
     chosen = np.sort(order[rank < anchors])
     sums = np.zeros((n, 3))
-    _add_anchors(*unsigned_rows(graph), chosen, np.full(n, -1, np.int32), np.empty(n, np.uint32), sums)
+    scratch = np.full(n, -1, np.int32), np.empty(n, np.uint32)
+    for part in slices(search_costs(graph, component)[chosen], "sectional curvature", "anchor"):
+        _add_anchors(*unsigned_rows(graph), chosen[part], *scratch, sums)
 
     # AFc_3 is 4 − dᵢ − dⱼ + 3 × the triangles on the edge.
     triangles = (

@@ -6,6 +6,7 @@ import numpy as np
 
 from oversquash._jit import kernel, signed
 from oversquash.graph import Graph, as_graph
+from oversquash.graph.subgraphs import induced
 
 
 def unsigned_rows(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
@@ -34,6 +35,11 @@ def search(indptr: np.ndarray, indices: np.ndarray, source: int, hops: np.ndarra
     return reached
 
 
+def search_costs(graph: Graph, component: np.ndarray) -> np.ndarray:
+    """Return about how many steps a search from each node takes, given the number of each one's component."""
+    return 4 * np.bincount(component, graph.degrees + 1)[component]
+
+
 def distances(graph: Graph, source: int) -> np.ndarray:
     """Return every node's distance from the node at this position, or -1 where there is no path."""
     hops = np.full(graph.num_nodes, -1, np.int32)
@@ -58,13 +64,6 @@ def components(graph: Graph) -> np.ndarray:
 
     # On a symmetric matrix the strong components are the same, and SciPy finds them without a transpose.
     return connected_components(graph.to_scipy(), connection="strong")[1]
-
-
-def induced(graph: Graph, kept: np.ndarray) -> Graph:
-    """Return the nodes that a mask keeps, with their labels and the edges among them."""
-    inside = kept[graph.edges[:, 0]] & kept[graph.edges[:, 1]]
-    sources, targets = (np.cumsum(kept) - 1)[graph.edges[inside]].T
-    return Graph(sources, targets, graph.labels[kept])
 
 
 def largest_component(graph: Any) -> Graph:

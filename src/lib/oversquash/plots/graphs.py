@@ -11,15 +11,41 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import CenteredNorm
 
 from oversquash.curvature import edge_curvature
+from oversquash.diagnostics.traversal import distances
 from oversquash.graph import as_graph
 from oversquash.graph.convert import is_networkx
 from oversquash.plots.style import CURVATURE, GREY, INK
 
+# A spring layout takes time that grows with the square of the nodes, so larger graphs are laid out otherwise.
+SPRING_NODES = 1000
+_LANDMARKS = 30
+
+
+def _by_landmarks(graph: nx.Graph) -> dict[Hashable, np.ndarray]:
+    """Place each node by the two principal components of its distances to a few nodes that lie far apart."""
+    simple, rows = as_graph(graph), []
+    nearest, landmark = np.full(simple.num_nodes, np.inf), int(simple.degrees.argmax())
+    for _ in range(_LANDMARKS):
+        hops = distances(simple, landmark)
+        rows.append(np.where(hops < 0, hops.max() + 1, hops))
+        nearest = np.minimum(nearest, rows[-1])
+        landmark = int(nearest.argmax())
+    table = np.column_stack(rows).astype(float)
+    directions, lengths, _ = np.linalg.svd(table - table.mean(axis=0), full_matrices=False)
+    points = directions[:, :2] * lengths[:2]
+    # Nodes with the same distances, such as the leaves of a hub, would hide one another.
+    points += np.random.default_rng(1).normal(size=points.shape)
+    return dict(zip(simple.labels, nx.rescale_layout(points), strict=True))
+
 
 def layout(graph: nx.Graph) -> Mapping[Hashable, Any]:
-    """Return the nodes' ``pos`` attributes if all have one, or else a seeded spring layout."""
+    """Return the nodes' ``pos`` attributes if all have one, or else a seeded layout."""
     positions = nx.get_node_attributes(graph, "pos")
-    return positions if len(positions) == len(graph) else nx.spring_layout(graph, weight=None, seed=1)
+    if len(positions) == len(graph):
+        return positions
+    if len(graph) > SPRING_NODES:
+        return _by_landmarks(graph)
+    return nx.spring_layout(graph, weight=None, seed=1)
 
 
 def draw_graph(

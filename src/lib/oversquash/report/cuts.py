@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from oversquash.diagnostics.spectral import slowest_mode
-from oversquash.diagnostics.traversal import bridge_sides, components, induced
+from oversquash.diagnostics.traversal import bridge_sides, components
 from oversquash.graph import Graph
+from oversquash.graph.subgraphs import induced
 
 # We call a cut narrow if at most this share of the smaller side's edge ends cross it.
 NARROW = 0.1

@@ -23,7 +23,9 @@ from oversquash.graph import Graph
 from oversquash.report.cuts import Cut, narrow_cuts
 from oversquash.rewiring import Rewiring
 from oversquash.rewiring.audit import conditions
-from oversquash.rewiring.peers import configured
+from oversquash.rewiring.flow import flow
+from oversquash.rewiring.method import Tick
+from oversquash.rewiring.run import DEFAULT_TAU, Settings
 from oversquash.sweeps.arms import with_random_edges
 
 LOWEST = 6
@@ -35,6 +37,19 @@ LARGE = 200_000
 MEAN_RESISTANCE_NODES = 3000
 # ORC's time grows with the sum, over the edges, of the product of the two degrees.
 ORC_WORK = 10_000_000
+# Unless its steps are given, the trial of SDRF ends after this much work, which is a few seconds.
+TRIAL_WORK = 3e9
+
+
+@dataclass(frozen=True)
+class Trial(Settings):
+    """SDRF with a limit on its work."""
+
+    budget: float
+
+    def run(self, graph: Graph, rng: np.random.Generator, tick: Tick) -> np.ndarray:
+        """Run the flow until its steps are taken or its budget is spent."""
+        return flow(graph, BFC, int(self.steps), self.tau, None, rng, tick, budget=self.budget)
 
 
 @dataclass(frozen=True)
@@ -139,9 +154,11 @@ def _lowest(graph: Graph, table: pd.DataFrame, curvature: np.ndarray, bridge: np
     return start.join(shown).assign(bridge=bridge[edges], resistance=resistance)
 
 
-def measure(graph: Graph, steps: int, seed: int, tell: Callable[[str], object]) -> Findings:
+def measure(
+    graph: Graph, steps: int, seed: int, tell: Callable[[str], object], budget: float = np.inf
+) -> Findings:
     """Measure a graph that has at least one edge, telling of each stage as it starts."""
-    method = configured("SDRF", steps=steps, seed=seed)
+    method = Trial("BFc", steps, DEFAULT_TAU, None, seed, budget)
     tell("curvatures")
     table, curvatures = _edge_table(graph)
     curvatures["AFc_4"] = edge_curvature(graph, "AFc_4").values
@@ -163,7 +180,7 @@ def measure(graph: Graph, steps: int, seed: int, tell: Callable[[str], object]) 
     gromov = hyperbolicity(graph, budget=1e9)
 
     tell("a trial of SDRF")
-    trial = Rewiring(graph, method, quiet=True)
+    trial = Rewiring(graph, method)
     r = trial.record
     larger = np.maximum(r["d_source"], r["d_target"])
     table_after, curvatures_after = _edge_table(trial.graph)

@@ -1,5 +1,6 @@
 """The report as users hold it."""
 
+import math
 import os
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -55,7 +56,9 @@ class Report:
         self._reading, self._title, self._seed = reading, title, seed
         self._steps = min(max(round(graph.num_edges / 50), 5), 1000) if steps is None else steps
         tell = tell or (lambda stage: None)
-        self._found = found = findings.measure(graph, self._steps, seed, tell) if graph.num_edges else None
+        budget = findings.TRIAL_WORK if steps is None else math.inf
+        found = findings.measure(graph, self._steps, seed, tell, budget) if graph.num_edges else None
+        self._found = found
         self._names, self._ignored = Names(found.named if found else []), ignored
         self.answers = words.answers(found, self._names.full, ignored)
         self.cuts = cuts.cut_table(graph, found.cuts if found else [])
@@ -142,7 +145,7 @@ def report(graph: Any, *, title: str | None = None, steps: int | None = None, se
         The page's heading. The default is the file's name, or "Your graph".
     steps
         The steps of SDRF to try, each of which adds an edge. The default is 2% of the edges, but at least 5
-        and at most 1,000.
+        and at most 1,000, and fewer where they would take over a few seconds.
     seed
         Seeds SDRF and its random control. The same seed gives the same page.
 

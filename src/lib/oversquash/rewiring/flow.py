@@ -3,15 +3,18 @@
 Degrees, triangles and AFc_4's four-cycles are kept exact as edges come and go. The four-cycle terms of BFc
 and BFc_mod are dear to recount, so an edge whose term may have changed is only marked *stale*, and is ranked
 by bounds that follow from its degrees and triangles. It is recounted if it ever comes first. An edge that
-comes first and is not stale is truly the lowest, or the highest.
+comes first and is not stale is truly the lowest, or the highest. Where many edges tie, one step may have
+to recount them all. Once that has cost as much as counting the whole graph, the loop does that instead.
 """
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from oversquash._jit import inner, kernel, signed
+from oversquash._slices import SLICE_STEPS
 from oversquash.curvature.counting import Counts, count
 from oversquash.curvature.formulas import (
     AFC_4,
@@ -23,6 +26,7 @@ from oversquash.curvature.formulas import (
     has_four_cycle_term,
 )
 from oversquash.graph import Graph
+from oversquash.graph.core import pair_keys
 from oversquash.rewiring.candidates import Survey, draw, forget, score, survey, survey_space
 from oversquash.rewiring.network import Network, delete, insert, is_bridge, network, row
 from oversquash.rewiring.ranking import Ranking, build, ranking, update
@@ -35,7 +39,12 @@ STEP = np.dtype(
     + [("gain", np.float64), ("removal_skipped", np.bool_)],
     align=True,
 )
-_CHUNK = 256  # steps between returns to Python, for the progress bar and Ctrl-C
+_CHUNK = 256  # steps whose random numbers are drawn together
+# Work, counted in nanoseconds or so: all so far, and that on stale edges in the step in hand. The loop
+# returns to Python when either passes its limit.
+_WORK = np.dtype([(name, np.int64) for name in ("done", "limit", "recounts", "recount_limit")])
+_NONE, _PAUSE = -1, -2  # in place of an edge: there is none, or the search must be taken up again
+_RERANK_COST = 30
 
 
 class State(NamedTuple):
@@ -50,6 +59,7 @@ class State(NamedTuple):
     mark: np.ndarray  # by node, zero between uses
     queue: np.ndarray
     scratch: Survey
+    work: np.ndarray  # one entry of the type _WORK
 
 
 @inner
@@ -81,6 +91,15 @@ def oriented(net: Network, edge: int) -> tuple[int, int]:
     return (u, v) if net.degree[u] <= net.degree[v] else (v, u)
 
 
+@inner
+def _survey_cost(net: Network, edge: int) -> int:
+    i, j = oriented(net, edge)
+    cost = 4 * (net.degree[i] + net.degree[j])
+    for place in row(net, i):
+        cost += net.degree[net.neighbour[place]]
+    return cost
+
+
 @kernel
 def recount(state: State, measure: int, edge: int) -> None:
     """Count an edge's cycles afresh."""
@@ -96,20 +115,26 @@ def recount(state: State, measure: int, edge: int) -> None:
 
 @inner
 def _first_below(state: State, measure: int, order: Ranking, limit: float) -> int:
-    """Return the first edge of a ranking if its value is below the limit, or else -1."""
+    """Return the first edge of a ranking if its value is below the limit, or else _NONE or _PAUSE."""
+    work = state.work[0]
     while len(order.top):
         edge = signed(order.winner[1])
         if not order.top[edge] / order.bottom[edge] < limit:
             break
         if not state.stale[edge]:
             return edge
+        if work.done > work.limit or work.recounts > work.recount_limit:
+            return _PAUSE
+        cost = _survey_cost(state.net, edge)
+        work.done += cost
+        work.recounts += cost
         recount(state, measure, edge)
-    return -1
+    return _NONE
 
 
 @inner
 def _first_covered(state: State, measure: int) -> int:
-    """Return the lowest edge that has δ < 1 and meets condition 2b, or else -1.
+    """Return the lowest edge that has δ < 1 and meets condition 2b, or else _NONE or _PAUSE.
 
     An edge that fails leaves the ranking, and comes back when something near it changes.
     """
@@ -131,6 +156,7 @@ def _spread(state: State, measure: int, edge: int, sign: int) -> None:
     net, counts, mark = state.net, state.counts, state.mark
     u, v = oriented(net, edge)
     lazy = measure in (BFC, BFC_MOD)
+    state.work[0].done += 2 * _survey_cost(net, edge) + _RERANK_COST * (net.degree[u] + net.degree[v])
     for place in row(net, v):
         if net.neighbour[place] != u:
             mark[net.neighbour[place]] = net.edge[place] + 1
@@ -186,16 +212,25 @@ def _remove(state: State, measure: int, edge: int) -> None:
 @kernel
 def advance(
     state: State, measure: int, tau: float, bound: float, aware: bool, uniforms: np.ndarray, trace: np.ndarray
-) -> int:
-    """Take one step for each uniform number, or fewer if nothing can change. Return how many were taken."""
-    net, scratch = state.net, state.scratch
+) -> tuple[int, bool]:
+    """Take one step for each uniform number, or fewer if the work passes a limit or nothing can change.
+
+    Return how many were taken, and whether nothing can change.
+    """
+    net, scratch, work = state.net, state.scratch, state.work[0]
     for n in range(len(uniforms)):
+        if work.done > work.limit:
+            return n, False
         edge = _first_covered(state, measure) if aware else _first_below(state, measure, state.low, np.inf)
         if edge < 0:
-            return n
-        step = trace[n]
+            return n, edge == _NONE
         doomed = _first_below(state, measure, state.high, -bound)
+        if doomed == _PAUSE:
+            return n, False
+        work.done += 4 * _survey_cost(net, edge)
+        work.recounts = 0
 
+        step = trace[n]
         i, j = oriented(net, edge)
         triangles, four, gamma = survey(net, scratch, measure, i, j)
         step.source, step.target = net.ends[edge, 0], net.ends[edge, 1]
@@ -214,14 +249,47 @@ def advance(
         if step.candidates > 0:
             _add(state, measure, step.added_source, step.added_target)
         if doomed >= 0:
+            if state.counts.triangles[doomed] == 0:
+                work.done += len(state.stale)  # the search for a way round may cross the whole graph
             if state.counts.triangles[doomed] == 0 and is_bridge(net, doomed, state.mark, state.queue):
                 step.removal_skipped = True
             else:
                 step.removed_source, step.removed_target = net.ends[doomed, 0], net.ends[doomed, 1]
                 _remove(state, measure, doomed)
         if step.candidates == 0 and step.removed_source < 0:
-            return n
-    return len(uniforms)
+            return n, True
+    return len(uniforms), False
+
+
+@kernel
+def _rerank_counted(state: State, measure: int, edges: np.ndarray) -> None:
+    for edge in edges:
+        if state.stale[edge]:
+            state.stale[edge] = False
+            _rerank(state, measure, edge)
+
+
+def _recount_all(state: State, measure: int) -> None:
+    """Count the whole graph afresh, so that no edge is stale."""
+    present = np.ones(len(state.stale), bool)
+    present[state.free[1 : state.free[0] + 1]] = False
+    edges = np.flatnonzero(present)
+    sources, targets = state.net.ends[edges].T
+    graph = Graph(sources, targets, pd.RangeIndex(len(state.mark)))
+    edges = edges[np.argsort(pair_keys(sources, targets))]
+    for kept, fresh in zip(state.counts, count(graph, measure), strict=True):
+        kept[edges] = fresh
+    _rerank_counted(state, measure, edges)
+    state.work["recounts"] = 0
+
+
+@kernel
+def _recount_all_cost(net: Network, edges: int) -> int:
+    cost = 500_000
+    for edge in range(edges):
+        degree = net.degree[oriented(net, edge)[0]]
+        cost += 200 + degree * (10 + degree // 16)
+    return cost
 
 
 @kernel
@@ -251,7 +319,9 @@ def start(graph: Graph, measure: int, steps: int, *, removal: bool) -> State:
         mark=np.zeros(n, np.int64),
         queue=np.empty(n, np.int64),
         scratch=survey_space(n),
+        work=np.array([(0, SLICE_STEPS, 0, 0)], _WORK),
     )
+    state.work["recount_limit"] = _recount_all_cost(state.net, m)
     _rank_all(state, measure, m)
     return state
 
@@ -265,20 +335,30 @@ def flow(
     rng: np.random.Generator,
     tick: Callable[[int], object],
     aware: bool = False,
+    budget: float = np.inf,
 ) -> np.ndarray:
     """Run SDRF and return one ``STEP`` for each step taken. ``tick`` is told of the progress.
 
-    An ``aware`` run selects only among the edges that Theorem 4 covers.
+    An ``aware`` run selects only among the edges that Theorem 4 covers. A run ends early once its work
+    exceeds the ``budget``. That is counted and not timed, so it ends at the same step on every machine.
     """
-    chunks = [np.empty(0, STEP)]
-    if graph.num_edges and steps:
-        state = start(graph, measure, steps, removal=removal_bound is not None)
-        bound = np.inf if removal_bound is None else float(removal_bound)
-        for first in range(0, steps, _CHUNK):
-            trace = np.empty(min(_CHUNK, steps - first), STEP)
-            taken = advance(state, measure, float(tau), bound, aware, rng.random(len(trace)), trace)
-            chunks.append(trace[:taken])
-            tick(len(trace))
-            if taken < len(trace):
-                break
-    return chunks[-1] if len(chunks) <= 2 else np.concatenate(chunks)
+    if not graph.num_edges or not steps:
+        return np.empty(0, STEP)
+    state = start(graph, measure, steps, removal=removal_bound is not None)
+    work, bound = state.work[0], np.inf if removal_bound is None else float(removal_bound)
+    parts, uniforms, left = [], np.empty(0), steps
+    while left:
+        if not len(uniforms):
+            uniforms = rng.random(min(_CHUNK, left))
+        if work["recounts"] > work["recount_limit"]:
+            _recount_all(state, measure)
+            work["done"] += work["recount_limit"]
+        work["limit"] = work["done"] + SLICE_STEPS
+        trace = np.empty(len(uniforms), STEP)
+        taken, stuck = advance(state, measure, float(tau), bound, aware, uniforms, trace)
+        parts.append(trace[:taken])
+        uniforms, left = uniforms[taken:], left - taken
+        tick(taken)
+        if stuck or (work["done"] > budget and left < steps):
+            break
+    return parts[0] if len(parts) == 1 else np.concatenate(parts, dtype=STEP)

@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 
 from oversquash._jit import kernel
+from oversquash._slices import slices
+from oversquash.diagnostics.dense import ONE_CALL_NODES, invert
+from oversquash.diagnostics.traversal import components
 from oversquash.graph import Graph
 from oversquash.rewiring.method import Greedy, check_whole
 
@@ -52,6 +55,21 @@ def _column(lower: np.ndarray, node: int) -> np.ndarray:
     return np.concatenate([lower[node, :node], lower[node:, node]])
 
 
+def _inverse_and_square(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Invert a positive definite matrix, which is overwritten, and find the lower triangle of the square."""
+    n = len(matrix)
+    if n <= ONE_CALL_NODES:
+        inverse = np.linalg.inv(matrix)
+        return inverse, inverse @ inverse.T
+    inverse = invert(matrix.T).T  # the transposes share their memory, so the upper triangle is filled
+    for row in range(n):
+        inverse[row + 1 :, row] = inverse[row, row + 1 :]
+    square = np.zeros((n, n))
+    for rows in slices(np.full(n, n * n / 200), "squaring", "row"):
+        square[rows, : rows.stop] = inverse[rows] @ inverse[: rows.stop].T
+    return inverse, square
+
+
 def _best_edges(graph: Graph, nodes: np.ndarray, rank: np.ndarray) -> Iterator[tuple[float, int, int]]:
     """Yield one component's new edges in turn, each after the fall in total resistance that it brings."""
     n = len(nodes)
@@ -61,8 +79,8 @@ def _best_edges(graph: Graph, nodes: np.ndarray, rank: np.ndarray) -> Iterator[t
     # The constant 1/n makes the Laplacian invertible, and cancels from every difference of two columns.
     inverse: np.ndarray = 1 / n - joined
     inverse[np.diag_indices(n)] += graph.degrees[nodes]
-    inverse = np.linalg.inv(inverse)
-    square, diagonals = inverse @ inverse.T, np.empty((2, n))
+    inverse, square = _inverse_and_square(inverse)
+    diagonals = np.empty((2, n))
     a = b = np.zeros(n)
     while True:
         best, u, v = _update_and_search(inverse, square, joined, a, b, diagonals)
@@ -88,8 +106,6 @@ class GTR(Greedy):
 
     def changes(self, graph: Graph, rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
         """Yield the new edges, each with the fall in total resistance that it brings."""
-        from oversquash.diagnostics.traversal import components
-
         component = components(graph)
         sizes = np.bincount(component)
         advice = "Raise max_nodes, or use FoSR, whose memory is linear."

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from oversquash._jit import kernel
+from oversquash._slices import slices
 from oversquash.graph import Graph
 from oversquash.rewiring.method import Greedy, check_whole
 from oversquash.rewiring.network import Network, insert, network, row
@@ -79,9 +80,14 @@ class FoSR(Greedy):
         additions = min(self.steps, n * (n - 1) // 2 - m)
         net, x, near = network(graph, additions), rng.uniform(-1, 1, n), np.full(n, -1)
         scaled, root = np.empty((2, n))
-        _iterate(net, x, scaled, root, int(self.warm_up))
+
+        def iterate(times: int) -> None:
+            for part in slices(np.full(times, 8 * (n + m)), "power iteration", "round"):
+                _iterate(net, x, scaled, root, part.stop - part.start)
+
+        iterate(self.warm_up)
         for edge in range(m, m + additions):
-            _iterate(net, x, scaled, root, int(self.iterations))
+            iterate(self.iterations)
             y = x / np.sqrt(1 + net.degree)
             least = _join_least(net, y, np.argsort(y, kind="stable"), near, edge)
             yield *net.ends[edge], -1, -1, least

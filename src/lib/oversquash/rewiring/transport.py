@@ -19,14 +19,13 @@ def _additions(graph: Graph, lowest: np.ndarray) -> Iterator[tuple[tuple[int, in
     """For each of these edges in turn, yield the dearest pair of its plan that is not yet joined, if any."""
     added = set()
     for i, j in lowest:
-        givers, takers, hops, mass = transport_plan(graph, i, j)
-        costs = hops * mass
-        rows, columns = np.nonzero(costs * (hops > 1))
-        for n in np.argsort(-costs[rows, columns], kind="stable"):
-            p, q = sorted((givers[rows[n]], takers[columns[n]]))
+        plan = transport_plan(graph, i, j)
+        costs, far = plan.hops * plan.mass, np.flatnonzero(plan.hops > 1)
+        for n in far[np.argsort(-costs[far], kind="stable")]:
+            p, q = sorted((plan.givers[n], plan.takers[n]))
             if (p, q) not in added:
                 added.add((p, q))
-                yield (p, q), costs[rows[n], columns[n]]
+                yield (p, q), costs[n]
                 break
 
 

@@ -6,6 +6,7 @@ they are the nodes of its shortest paths. One pass over the whole graph records 
 The model then runs again on the corridors alone, with the record standing in for the rest of the graph.
 """
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,13 @@ import torch
 from torch import Tensor
 
 from oversquash.sensitivity.hops import ArcSum, Hop, SparseFeatures
+
+# The most pairs, and the most arcs in one layer, whose corridors are held at once.
+BATCH_PAIRS, BATCH_ARCS = 128, 100_000
+
+
+class _CrowdedError(Exception):
+    """The corridors of these pairs have too many arcs to be held together."""
 
 
 class _Links(NamedTuple):
@@ -43,7 +51,7 @@ def _reached(sources: np.ndarray, starts: np.ndarray, origins: np.ndarray, depth
     return levels
 
 
-def _stages(hop: Hop, pairs: np.ndarray, depth: int) -> list[_Stage]:
+def _stages(hop: Hop, pairs: np.ndarray, depth: int, most_arcs: float) -> list[_Stage]:
     """Walk back from the targets. A row is one node in the corridor of one pair."""
     columns, offsets, weights = hop.matrix.halves[0]
     sources, starts = columns.cpu().numpy(), np.append(offsets.cpu().numpy(), len(columns))
@@ -55,6 +63,8 @@ def _stages(hop: Hop, pairs: np.ndarray, depth: int) -> list[_Stage]:
     stages, pair, node = [], np.arange(len(pairs)), pairs[:, 0]
     for layer in reversed(range(depth)):
         counts = starts[node + 1] - starts[node]
+        if len(pairs) > 1 and counts.sum() > most_arcs:
+            raise _CrowdedError
         row = np.repeat(np.arange(len(node)), counts)
         arc = np.arange(len(row)) + (starts[node] - (counts.cumsum() - counts))[row]
         whose, source = pair[row], sources[arc]
@@ -123,10 +133,12 @@ class Corridors:
         One row ``(target, source)`` for each pair.
     depth
         The model's number of layers.
+    most_arcs
+        For :func:`in_batches`: the limit on the arcs of one layer.
     """
 
-    def __init__(self, hop: Hop, pairs: np.ndarray, depth: int) -> None:
-        self.hop, self.stages = hop, _stages(hop, pairs, depth)
+    def __init__(self, hop: Hop, pairs: np.ndarray, depth: int, most_arcs: float = np.inf) -> None:
+        self.hop, self.stages = hop, _stages(hop, pairs, depth, most_arcs)
         self.targets, self.sources = torch.as_tensor(pairs.T.copy(), device=hop.weights.device)
 
     def record(self, model: Any, x: Any) -> tuple[Tensor, _Recorder]:
@@ -142,3 +154,16 @@ class Corridors:
             output = model(rows, _Replay(record, self.stages))
             seeds = torch.eye(output.shape[1]).to(output).unsqueeze(1).expand(-1, *output.shape)
             return torch.autograd.grad(output, rows, seeds, is_grads_batched=True)[0].transpose(0, 1)
+
+
+def in_batches(hop: Hop, pairs: np.ndarray, depth: int) -> Iterator[Corridors]:
+    """Yield the corridors of these pairs in order, and fewer at a time where they are wide."""
+    start, size = 0, min(BATCH_PAIRS, len(pairs))
+    while start < len(pairs):
+        try:
+            corridors = Corridors(hop, pairs[start : start + size], depth, BATCH_ARCS)
+        except _CrowdedError:
+            size //= 2
+        else:
+            yield corridors
+            start += size

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 NORMS = ("riemannian", "coordinates")
-_BATCH = 128  # pairs whose corridors are held at once
 
 
 def pairs_at_distance(graph: Any, distance: int, count: int = 100, *, seed: int = 0) -> np.ndarray:
@@ -163,7 +162,7 @@ def jacobian_blocks(
     """
     import torch
 
-    from oversquash.sensitivity.corridors import Corridors
+    from oversquash.sensitivity.corridors import in_batches
     from oversquash.sensitivity.hops import as_hop
 
     norm, pairs = choose(norm, NORMS, "norm"), checked_pairs(pairs, len(x))
@@ -173,8 +172,7 @@ def jacobian_blocks(
         else:
             forward, depth, normalisation = known
             hop, parts, record = as_hop(edge_index, x, normalisation), [], None
-            for start in range(0, len(pairs), _BATCH):
-                corridors = Corridors(hop, pairs[start : start + _BATCH], depth)
+            for corridors in in_batches(hop, pairs, depth):
                 if record is None:
                     outputs, record = corridors.record(forward, x)
                 parts.append(corridors.blocks(forward, x, record))

@@ -1,0 +1,89 @@
+"""Long work, done in slices.
+
+A compiled kernel cannot be interrupted. Between two slices Python runs, so Ctrl-C is obeyed and a progress
+bar moves. Work is counted in steps of a nanosecond or two, and slicing never changes a result.
+"""
+
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from itertools import pairwise
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from oversquash._jit import in_threads
+from oversquash._util import PROGRESS_DELAY, progress
+
+SLICE_STEPS = 50_000_000
+# Threads share at least this many slices, so that none is left alone with much of the work.
+_SHARED_SLICES = 32
+
+
+@contextmanager
+def meter(name: str, total: int, unit: str) -> Iterator[Callable[[int], None]]:
+    """Yield a function to tell of the progress. Short work ends before a bar is made, or tqdm imported."""
+    due, done = time.monotonic() + PROGRESS_DELAY, 0
+    bar: Any = None
+
+    def advance(amount: int) -> None:
+        nonlocal bar, done
+        done += amount
+        if bar is not None:
+            bar.update(amount)
+        elif done < total and time.monotonic() >= due:
+            bar = progress(desc=name, total=total, initial=done, unit=unit, unit_scale=True, delay=0)
+
+    try:
+        yield advance
+    finally:
+        if bar is not None:
+            bar.close()
+
+
+def slices(costs: np.ndarray, name: str, unit: str, *, least: int = 1) -> Generator[slice, None, None]:
+    """Cut a row of items into slices, given about how many steps each takes, and show the progress.
+
+    An item that takes more than a slice's steps starts a slice, and ends it. ``least`` asks for about that
+    many slices, if there would be fewer.
+    """
+    total = float(costs.sum())
+    steps = min(SLICE_STEPS, total / least)
+    if total <= steps:
+        yield slice(0, len(costs))
+        return
+    spent = np.cumsum(costs, dtype=float)
+    marks = np.concatenate([[0], spent]) // steps
+    cuts = np.flatnonzero((marks[1:-1] > marks[:-2]) | (costs[1:] > steps)) + 1
+    with meter(name, len(costs), unit) as advance:
+        for start, stop in pairwise([0, *cuts.tolist(), len(costs)]):
+            yield slice(start, stop)
+            advance(stop - start)
+
+
+def share_slices(
+    work: Callable[[Iterator[slice]], object], costs: np.ndarray, name: str, unit: str, *, threaded: bool
+) -> None:
+    """Call ``work`` once in each thread, with slices that the threads take from one supply.
+
+    If one thread fails or is interrupted, the others get no further slice.
+    """
+    if not threaded:
+        with closing(slices(costs, name, unit)) as alone:
+            work(alone)
+        return
+    supply, lock = slices(costs, name, unit, least=_SHARED_SLICES), Lock()
+
+    def take() -> slice | None:
+        with lock:
+            return next(supply, None)
+
+    def run(_part: int, _parts: int) -> None:
+        try:
+            work(iter(take, None))
+        finally:
+            with lock:
+                supply.close()
+
+    in_threads(run)
