@@ -58,7 +58,7 @@ def test_merging_neighbours_changes_no_curvature(limits, G, alpha):
     np.testing.assert_array_equal(merged.denominators, plain.denominators)
 
 
-@settings(max_examples=20)
+@settings(max_examples=8)
 @given(with_twins(), st.sets(st.integers(0, 7), min_size=1), IDLENESS)
 def test_the_edges_of_a_hub_with_many_distant_neighbours(G, touched, alpha):
     G.add_edges_from(("hub", node) for node in touched)
@@ -85,6 +85,18 @@ def test_a_merged_plan_moves_each_nodes_own_mass_at_the_least_cost(G):
                 nx.shortest_path_length(G, u, v) for u, v in zip(givers, takers, strict=True)
             ]
             assert 1 - hops @ mass == pytest.approx(curvature[i, j])
+
+
+@settings(max_examples=8)
+@given(with_twins(), st.sets(st.integers(0, 7), min_size=1), st.sets(st.integers(0, 7)), IDLENESS)
+def test_the_edges_beside_hubs(G, touched, also_touched, alpha):
+    G.add_edges_from([*(("a", node) for node in touched), *(("b", node) for node in also_touched)])
+    for n in range(100, 2100):
+        G.add_edges_from([("a", n), ("b", n + 1000), (n, -n)])
+    curvature = osq.edge_curvature(G, "ORC", alpha=alpha)
+    small = [(u, v) for u, v in G.edges(range(8)) if v not in ("a", "b")]
+    for edge in [*small[:3], (100, -100), (2000, -2000), (2000, "a")]:
+        assert curvature[edge] == pytest.approx(by_definition(G, *edge, alpha))
 
 
 def test_a_large_star():

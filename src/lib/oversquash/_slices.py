@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from oversquash._jit import in_threads
+from oversquash._jit import in_threads, thread_count
 from oversquash._util import PROGRESS_DELAY, progress
 
 SLICE_STEPS = 50_000_000
-# Threads share at least this many slices, so that none is left alone with much of the work.
-_SHARED_SLICES = 32
+# There are at least this many slices for each thread, so that none is left alone with much of the work.
+_SLICES_A_THREAD = 4
 
 
 @contextmanager
@@ -69,11 +69,11 @@ def share_slices(
 
     If one thread fails or is interrupted, the others get no further slice.
     """
-    if not threaded:
+    if not threaded or thread_count() == 1:
         with closing(slices(costs, name, unit)) as alone:
             work(alone)
         return
-    supply, lock = slices(costs, name, unit, least=_SHARED_SLICES), Lock()
+    supply, lock = slices(costs, name, unit, least=_SLICES_A_THREAD * thread_count()), Lock()
 
     def take() -> slice | None:
         with lock:

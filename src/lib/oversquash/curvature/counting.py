@@ -13,12 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oversquash._jit import inner, kernel, popcount, signed
+from oversquash._jit import inlined, inner, kernel, popcount, signed
 from oversquash._slices import share_slices
 from oversquash.curvature.formulas import AFC_4, BFC, BFC_MOD, MEASURES, check_range, fraction
 from oversquash.graph.core import Graph
 
 _SEARCH_COST = 16  # a binary search costs about as much as reading this many neighbours
+_FEW_BITS = 4  # up to this many set bits of a word are visited one by one
 
 
 class Counts(NamedTuple):
@@ -128,25 +129,35 @@ def _build_rows(graph: _Adjacency, s: _Scratch, centre: int) -> int:
     return rows
 
 
+@inlined
+def _tally_word(tally: np.ndarray, word: int, bits: np.uint64) -> None:
+    """Add 1 to the tally of each place that these bits name."""
+    first = np.uint64(64) * word
+    if popcount(bits) > _FEW_BITS:
+        for bit in range(np.uint64(64)):  # the compiler turns this into a few vector instructions
+            tally[first + bit] += (bits >> bit) & np.uint64(1)
+        return
+    while bits != 0:
+        below = bits - np.uint64(1)
+        tally[first + np.uint64(popcount(below & ~bits))] += 1
+        bits &= below
+
+
 @inner
 def _most_cycles_through_a_place(s: _Scratch, active: int, words: int) -> int:
-    most = 0
     for index in range(active):
         entry = s.head[s.active[index]]
         while entry != 0:
-            rest = s.bits[entry] & ~s.barred[s.word[entry]]
-            while rest != 0:
-                below = rest - np.uint64(1)
-                place = np.uint32(64 * s.word[entry] + popcount(below & ~rest))
-                s.tally[place] += 1
-                most = max(most, s.tally[place])
-                rest &= below
+            _tally_word(s.tally, s.word[entry], s.bits[entry] & ~s.barred[s.word[entry]])
             entry = s.link[entry]
+    most = 0
     for index in range(words):
         rest = s.seen[s.seen_words[index]]
         while rest != 0:
             below = rest - np.uint64(1)
-            s.tally[64 * s.seen_words[index] + popcount(below & ~rest)] = 0
+            place = 64 * s.seen_words[index] + popcount(below & ~rest)
+            most = max(most, s.tally[place])
+            s.tally[place] = 0
             rest &= below
     return most
 
@@ -266,7 +277,7 @@ def _scratch(graph: Graph) -> _Scratch:
         barred=np.zeros(words, np.uint64),
         seen=np.zeros(words, np.uint64),
         seen_words=np.empty(words, np.uint32),
-        tally=np.zeros(nodes, np.int32),
+        tally=np.zeros(64 * words, np.int32),
         active=np.empty(nodes, np.uint32),
     )
 

@@ -86,40 +86,71 @@ def _collect(nodes: np.ndarray, end: int, sign: int, surplus: np.ndarray, side: 
     return size
 
 
+@inlined
+def _length(indptr: np.ndarray, node: int) -> int:
+    return signed(indptr[node + 1] - indptr[node])
+
+
+@inner
+def _searched_hops(indptr: np.ndarray, indices: np.ndarray, j: int, giver: int, taker: int) -> int:
+    """Find one distance by binary searches, reading no more than the shorter of two rows."""
+    if taker == j:
+        return 1 if _joined(indptr, indices, giver, j) else 2
+    if giver == j or (taker != _REST and _joined(indptr, indices, giver, taker)):
+        return 1
+    if _joined(indptr, indices, giver, j):
+        return 2
+    if taker == _REST:
+        return 3
+    short, long = (giver, taker) if _length(indptr, giver) < _length(indptr, taker) else (taker, giver)
+    for node in _row(indptr, indices, short):
+        if _joined(indptr, indices, long, signed(node)):
+            return 2
+    return 3
+
+
 @kernel
 def measure_hops(
     indptr: np.ndarray, indices: np.ndarray, p: Problem, j: int, rows: int, columns: int
 ) -> None:
     """Fill in the distances for 64 takers at a time: those next to a giver's neighbour are two hops away.
 
-    The row of j is never read, since it may be long. Every other taker is next to j, and every other giver
-    is at most two hops from it.
+    A row that is far longer than all those of the other side is searched, not read. Nor does j need its
+    row as a giver, since it is next to every taker.
     """
-    words = _words(columns)
+    words, givers_length = _words(columns), 0
+    for giver in p.givers.node[:rows]:
+        givers_length += 1 if giver == j else _length(indptr, giver)
     for word in range(words):
-        takers, own = range(64 * word, min(64 * word + 64, columns)), 0
-        for b in takers:
-            if p.takers.node[b] == j:
-                own = 1 << (b & 63)
-            elif p.takers.node[b] == _REST:
-                p.near[j] |= 1 << (b & 63)
-            else:
-                for node in _row(indptr, indices, p.takers.node[b]):
-                    p.near[np.uint32(node)] |= 1 << (b & 63)
-        for a in range(rows):
-            giver = p.givers.node[a]
-            one = p.near[giver]
-            if own and _joined(indptr, indices, giver, j):
-                one |= own
-            two = one | own
-            if giver != j:
+        takers = p.takers.node[64 * word : min(64 * word + 64, columns)]
+        unread = takers_length = 0  # bits: the takers whose rows are not read; and the length of the others
+        for b, taker in enumerate(takers):
+            if taker == _REST or _length(indptr, taker) > _SEARCH_COST * givers_length:
+                unread |= 1 << b
+                continue
+            takers_length += _length(indptr, taker)
+            for node in _row(indptr, indices, taker):
+                p.near[np.uint32(node)] |= 1 << b
+        for a, giver in enumerate(p.givers.node[:rows]):
+            one = two = p.near[giver]
+            unknown = unread
+            if giver != j and _length(indptr, giver) > _SEARCH_COST * takers_length:
+                unknown = -1 if len(takers) == 64 else (1 << len(takers)) - 1
+            elif giver != j:
                 for node in _row(indptr, indices, giver):
                     two |= p.near[np.uint32(node)]
+            while unknown:
+                b = _lowest(unknown)
+                unknown &= unknown - 1
+                hops = _searched_hops(indptr, indices, j, giver, takers[b])
+                if hops == 1:
+                    one |= 1 << b
+                if hops <= 2:
+                    two |= 1 << b
             p.tight[a * words + word], p.close[a * words + word] = one, two
-        p.near[j] = 0
-        for b in takers:
-            if p.takers.node[b] != j and p.takers.node[b] != _REST:
-                for node in _row(indptr, indices, p.takers.node[b]):
+        for b, taker in enumerate(takers):
+            if not unread >> b & 1:
+                for node in _row(indptr, indices, taker):
                     p.near[np.uint32(node)] = 0
 
 
@@ -239,16 +270,16 @@ def _list_row(graph: Adjacency, p: Problem, node: int, j: int, size: int) -> int
 @inner
 def _worth_searching(indptr: np.ndarray, indices: np.ndarray, i: int, j: int) -> bool:
     """Tell whether the walk of :func:`_list_nearby` is much shorter than the row of j."""
-    left = (indptr[j + 1] - indptr[j]) // _SEARCH_COST - (indptr[i + 1] - indptr[i])
+    left = _length(indptr, j) // _SEARCH_COST - _length(indptr, i)
     for giver in _row(indptr, indices, i):
         if giver == j:
             continue
-        left -= indptr[giver + 1] - indptr[giver]
+        left -= _length(indptr, giver)
         if left < 0:
             return False
         if not _joined(indptr, indices, signed(giver), j):
             for node in _row(indptr, indices, giver):
-                left -= indptr[node + 1] - indptr[node]
+                left -= _length(indptr, node)
     return left >= 0
 
 
@@ -309,16 +340,17 @@ def prepare_edges(
     """
     for node in range(len(reach)):
         for other in _row(indptr, indices, node):
-            reach[node] += indptr[other + 1] - indptr[other]
+            reach[node] += _length(indptr, other)
     cells = 0
     for edge in range(len(edges)):
         i, j = edges[edge, 0], edges[edge, 1]
-        if indptr[i + 1] - indptr[i] > indptr[j + 1] - indptr[j]:
+        if _length(indptr, i) > _length(indptr, j):
             i, j = j, i
         edges[edge, 0], edges[edge, 1] = i, j
-        d_i, d_j = signed(indptr[i + 1] - indptr[i]), signed(indptr[j + 1] - indptr[j])
+        d_i, d_j = _length(indptr, i), _length(indptr, j)
         cells = max(cells, (d_i + 1) * (d_j + 1))
-        steps[edge] = 500 + 2 * (d_i * d_j + reach[j] + (reach[i] - d_j) * _words(d_j))
+        walks = min((reach[i] - d_j) * _words(d_j), _SEARCH_COST * d_i * reach[j])
+        steps[edge] = 500 + 2 * (d_i * d_j + reach[j] + walks)
     return cells
 
 

@@ -29,6 +29,8 @@ from oversquash.graph.core import Graph
 TWIN_DEGREE = 256
 # An edge joins two hubs if both degrees exceed the first number, and their product the second.
 HUB_DEGREE, HUB_PAIRS = 64, 2**22
+# POT's time grows with the square of the longer side, so a plan merges nodes above this degree too.
+PLAN_DEGREE = 4096
 # The most pairs of a giver and a taker, after merging: for a curvature, and for a plan by POT.
 MOST_PAIRS, MOST_PLAN_PAIRS = 2**29, 2**25
 
@@ -39,16 +41,8 @@ class _Groups(NamedTuple):
     nodes: np.ndarray
     masses: np.ndarray  # whole numbers, so that the results are exact
     group: np.ndarray  # by entry of ``nodes``
-
-    @property
-    def leaders(self) -> np.ndarray:
-        return self.nodes[np.unique(self.group, return_index=True)[1]]
-
-    @property
-    def totals(self) -> np.ndarray:
-        totals = np.zeros(self.group.max(initial=-1) + 1, np.int64)
-        np.add.at(totals, self.group, self.masses)
-        return totals
+    leaders: np.ndarray  # by group: one of its nodes
+    totals: np.ndarray  # by group: its mass
 
 
 def _joins_hubs(degrees: np.ndarray) -> np.ndarray:
@@ -68,28 +62,31 @@ def _interchangeable(graph: Graph, nodes: np.ndarray, others: np.ndarray, ends: 
     rows = adjacency[nodes][:, matters]
     kinds = first_equal_rows(rows.indptr, rows.indices)
     alone = np.isin(nodes, ends)
-    return np.unique(np.where(alone, -1 - nodes, kinds), return_inverse=True)[1]
+    return np.where(alone, -1 - nodes, kinds)
 
 
 def _givers_and_takers(
-    graph: Graph, weights: np.ndarray, i: int, j: int, idleness: Fraction
+    graph: Graph, weights: np.ndarray, i: int, j: int, idleness: Fraction, *, merge: bool
 ) -> tuple[_Groups, _Groups]:
     """Set up the problem of the edge i ~ j. A whole mass is d_i × d_j × the idleness's denominator."""
     idle, whole = idleness.as_integer_ratio()
     ours, theirs = (graph.indices[graph.indptr[end] : graph.indptr[end + 1]] for end in (i, j))
     d_i, d_j = weights[ours].sum(), weights[theirs].sum()
-    nodes = np.union1d(ours, theirs)
+    nodes, places = np.unique(np.concatenate([ours, theirs]), return_inverse=True)
     surplus = np.zeros(len(nodes), np.int64)
-    surplus[nodes.searchsorted(ours)] += (whole - idle) * d_j * weights[ours]
-    surplus[nodes.searchsorted(theirs)] -= (whole - idle) * d_i * weights[theirs]
+    surplus[places[: len(ours)]] += (whole - idle) * d_j * weights[ours]
+    surplus[places[len(ours) :]] -= (whole - idle) * d_i * weights[theirs]
     surplus[nodes.searchsorted([i, j])] += [idle * d_i * d_j, -idle * d_i * d_j]
 
     def side(amounts: np.ndarray) -> _Groups:
-        members = nodes[amounts > 0]
-        group = np.arange(len(members))
-        if _joins_hubs(graph.degrees[[i, j]]):
-            group = _interchangeable(graph, members, nodes[amounts < 0], [i, j])
-        return _Groups(members, amounts[amounts > 0], group)
+        members, masses = nodes[amounts > 0], amounts[amounts > 0]
+        if not merge:
+            return _Groups(members, masses, np.arange(len(members)), members, masses)
+        kinds = _interchangeable(graph, members, nodes[amounts < 0], [i, j])
+        _, firsts, group = np.unique(kinds, return_index=True, return_inverse=True)
+        totals = np.zeros(len(firsts), np.int64)
+        np.add.at(totals, group, masses)
+        return _Groups(members, masses, group, members[firsts], totals)
 
     return side(surplus), side(-surplus)
 
@@ -150,7 +147,9 @@ def transport_plan(graph: Graph, i: int, j: int) -> Plan:
     """
     import ot
 
-    givers, takers = _givers_and_takers(graph, np.ones(graph.num_nodes, np.int64), i, j, Fraction(0))
+    degrees, weights = graph.degrees[[i, j]], np.ones(graph.num_nodes, np.int64)
+    merge = bool(_joins_hubs(degrees) or degrees.max() > PLAN_DEGREE)
+    givers, takers = _givers_and_takers(graph, weights, i, j, Fraction(0), merge=merge)
     p = _posed(graph, j, givers, takers, MOST_PLAN_PAIRS)
     supply, demand = givers.totals.astype(float), takers.totals.astype(float)
     words, b = -(-len(demand) // 64), np.arange(len(demand))
@@ -158,17 +157,18 @@ def transport_plan(graph: Graph, i: int, j: int) -> Plan:
     hops = 3.0 - (p.tight[places] >> (b & 63) & 1) - (p.close[places] >> (b & 63) & 1)
     plan = ot.emd(supply, demand, hops, numItermax=2**31 - 1, center_dual=False).round()
     rows, columns = np.nonzero(plan)
-    giver, taker, move, amount = _shared_out(
-        givers, takers, rows, columns, plan[rows, columns].astype(np.int64)
-    )
-    return Plan(giver, taker, hops[rows, columns][move], amount / (graph.degrees[i] * graph.degrees[j]))
+    lengths, amounts = hops[rows, columns], plan[rows, columns].astype(np.int64)
+    if not merge:
+        return Plan(givers.nodes[rows], takers.nodes[columns], lengths, amounts / degrees.prod())
+    giver, taker, move, amounts = _shared_out(givers, takers, rows, columns, amounts)
+    return Plan(giver, taker, lengths[move], amounts / degrees.prod())
 
 
 def _costs_between_hubs(thin: Thinned, edges: np.ndarray, idleness: Fraction) -> list[int]:
     costs = []
     for part in slices(np.full(len(edges), 100 * thin.graph.num_edges), "ORC between hubs", "edge"):
         for i, j in edges[part]:
-            givers, takers = _givers_and_takers(thin.graph, thin.weights, i, j, idleness)
+            givers, takers = _givers_and_takers(thin.graph, thin.weights, i, j, idleness, merge=True)
             p = _posed(thin.graph, j, givers, takers, MOST_PAIRS)
             costs.append(least_cost(p, len(givers.totals), len(takers.totals)))
     return costs
@@ -196,11 +196,11 @@ def ollivier_fractions(graph: Graph, alpha: float) -> tuple[np.ndarray, np.ndarr
         raise ValueError(f"alpha is the share of mass that stays put, between 0 and 1, not {alpha}.")
     idleness = Fraction(alpha).limit_denominator(10**6)
     thin = thinned(graph) if graph.degrees.max(initial=0) > TWIN_DEGREE else unthinned(graph)
-    hubs = _joins_hubs(thin.graph.degrees[thin.edges])
+    hubs = _joins_hubs(thin.graph.degrees.take(thin.edges))
     costs = np.empty(len(hubs), np.int64)
     # These come first, since one of them may be refused.
     costs[hubs] = _costs_between_hubs(thin, thin.edges[hubs], idleness)
     costs[~hubs] = _costs_of_the_rest(thin, thin.edges.compress(~hubs, axis=0).astype(np.int64), idleness)
-    d_i, d_j = graph.degrees[graph.edges].T
+    d_i, d_j = graph.degrees.take(graph.edges).T
     bottom = idleness.denominator * d_i * d_j
     return bottom - costs[thin.edge_of], bottom

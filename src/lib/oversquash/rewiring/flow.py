@@ -44,7 +44,7 @@ _CHUNK = 256  # steps whose random numbers are drawn together
 # returns to Python when either passes its limit.
 _WORK = np.dtype([(name, np.int64) for name in ("done", "limit", "recounts", "recount_limit")])
 _NONE, _PAUSE = -1, -2  # in place of an edge: there is none, or the search must be taken up again
-_RERANK_COST = 30
+_RERANK_COST = 200
 
 
 class State(NamedTuple):
