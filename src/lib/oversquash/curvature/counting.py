@@ -256,10 +256,10 @@ def _count_centres(graph: _Adjacency, s: _Scratch, measure: int, first: int, las
 
 @kernel
 def _estimate_steps(degrees: np.ndarray, measure: int, steps: np.ndarray) -> None:
-    """A centre walks the rows of neighbours with no higher degree, and for BFc a row of words from each."""
+    """A centre walks the rows of neighbours with no higher degree, and for BFc a row of bits from each."""
     for centre in range(len(degrees)):
-        words = 1 + degrees[centre] // 64 if measure == BFC else 1
-        steps[centre] = degrees[centre] * (20.0 + degrees[centre] * float(words))
+        per_neighbour = 1 + degrees[centre] // 4 if measure == BFC else 1
+        steps[centre] = degrees[centre] * (20.0 + degrees[centre] * float(per_neighbour))
 
 
 def _scratch(graph: Graph) -> _Scratch:
