@@ -43,6 +43,12 @@ SLIPS = {
     "5-exp-and-log": [
         ("beta", "max(1, 1 / spread(K, r_log))", "min(1, spread(K, r_log))", {"test-beta", "test-bound"}),
         ("log", "np.arctan2(root * sine, cosine)", "np.arcsin(root * sine)", {"test-log"}),
+        (
+            "stretch",
+            "np.linalg.svd(columns, compute_uv=False)",
+            "sorted(abs(np.linalg.eigvals(columns)))[::-1]",
+            {"test-stretch"},
+        ),
         ("bound", "np.linalg.norm(W, 2)", "np.linalg.norm(W)", {"test-bound"}),
     ],
 }
@@ -268,6 +274,16 @@ def test_a_notebook_that_passes_for_its_student_earns_full_marks(tmp_path):
     assert full_marks(name, notebook, tmp_path).student == "ab123"
 
 
+def test_names_set_above_our_first_cell_or_set_again_later_cost_nothing(tmp_path):
+    notebook = handed_in("1-curvatures")
+    notebook.cells.insert(0, nbformat.v4.new_code_cell("from networkx import *"))
+    cell_of(notebook, "counts").source += "\nMY_GRAPH = nx.relabel_nodes(MY_GRAPH, str)"
+    comparison = "%%time\nfrom oversquash.curvature import reference\nreference.jlc(sample_graph(), 0, 1)\n"
+    cell_of(notebook, "jlc").source = comparison + cell_of(notebook, "jlc").source
+    marks = marked("1-curvatures", notebook, tmp_path)
+    assert (lost("1-curvatures", marks), marks.problems) == (set(), ["cell jlc reached the library"])
+
+
 def test_an_answer_may_use_what_a_reporting_cell_defines(tmp_path):
     notebook = handed_in("2-bug-hunt")
     suite = cell_of(notebook, "suite")
@@ -288,7 +304,8 @@ def test_another_assignment_gets_no_score(name, tmp_path):
 @each_autograded
 def test_the_blank_scores_zero(name, tmp_path):
     marks = marked(name, handed_in(name, solved=False), tmp_path)
-    assert (set(marks.scores.values()), marks.problems) == ({0}, [])
+    assert set(marks.scores.values()) == {0}
+    assert all(problem.startswith("no answer was found") for problem in marks.problems)
 
 
 @pytest.mark.parametrize(

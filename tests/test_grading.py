@@ -68,6 +68,13 @@ CASES = {
     "colab": ({"double": f"%pip install x\nfrom google.colab import drive\n{DOUBLE}"}, 3, ""),
     "timed": ({"double": f"%%time\n{DOUBLE}"}, 3, ""),
     "pasted": ({"why": f"![](data:image/png;base64,{ENCODED})"}, 3, "why has a picture"),
+    "named": ({"student": 'name, mine = "Ann", "cd456"\nSTUDENT = mine'}, 3, ""),
+    "silent": ({"why": "YOUR ANSWER HERE"}, 3, "no answer was found for why"),
+    "late": (
+        {"double": "def double(x): return x", "triple": f"{DOUBLE}\n{TRIPLE}"},
+        2,
+        "double is defined again",
+    ),
     "two IDs": ({"triple": f"{TRIPLE}\nSTUDENT = 'a friend'"}, 3, "STUDENT is given more than one value"),
     "warns": ({"double": "import sys\ndef double(x): print(x, file=sys.stderr); return 2 * x"}, 3, ""),
     "syntax": ({"double": "def double(x) return"}, 2, ""),
@@ -97,7 +104,8 @@ UNREADABLE = [
 
 def submission(student, changes):
     notebook = released_version(SOURCE)
-    answers = {"student": f"STUDENT = {student!r}", "double": DOUBLE, "triple": TRIPLE} | changes
+    answers = {"student": f"STUDENT = {student!r}", "double": DOUBLE, "triple": TRIPLE, "why": "So."}
+    answers |= changes
     for each in notebook.cells:
         each.source = answers.get(label(each), each.source)
     notebook.cells = [each for each in notebook.cells if each.source is not None]
@@ -171,7 +179,7 @@ def writing_of(notebook):
 @pytest.mark.parametrize("make", [new_markdown_cell, new_code_cell, nbformat.v4.new_raw_cell])
 @pytest.mark.parametrize("position", [-2, -1], ids=["above", "below"])
 def test_an_answer_in_a_cell_beside_ours_reaches_the_marker(make, position):
-    notebook = submission("a", {})
+    notebook = submission("a", {"why": "YOUR ANSWER HERE"})
     notebook.cells.insert(position, make("# They distribute."))
     writing = writing_of(notebook)
     assert (writing.answers, writing.problems) == ({"why": "# They distribute."}, [])
@@ -182,6 +190,16 @@ def test_an_answer_typed_into_the_question_or_into_a_copy_reaches_the_marker():
     notebook.cells[-3].source += " First."
     notebook.cells.insert(-1, nbformat.from_dict(notebook.cells[-2] | {"source": "Third."}))
     assert writing_of(notebook).answers == {"why": "First.\n\nSecond.\n\nThird."}
+
+
+def test_comments_and_pictures_in_added_code_cells_reach_the_marker():
+    notebook = submission("a", {})
+    photo = new_code_cell("Image('sheet.png')")
+    photo.outputs = [nbformat.v4.new_output("display_data", {"image/png": ENCODED})]
+    notebook.cells[2:2] = [new_code_cell("# See my sheet."), photo, new_code_cell("%%markdown\nAs above.")]
+    writing = writing_of(notebook)
+    (name,) = writing.pictures
+    assert writing.other == f"# See my sheet.\n\n![]({name})\n\n%%markdown\nAs above."
 
 
 def test_an_attached_picture_is_kept_unless_it_could_hold_a_script():
@@ -203,7 +221,12 @@ def test_text_reaches_the_marker_wherever_it_is_put(data):
         else:
             notebook.cells.insert(position, new_markdown_cell(note))
     writing = writing_of(notebook)
-    assert sorted(f"{writing.answers.get('why', '')} {writing.other}".split()) == ["one", "three", "two"]
+    assert sorted(f"{writing.answers.get('why', '')} {writing.other}".split()) == [
+        "So.",
+        "one",
+        "three",
+        "two",
+    ]
     assert bool(writing.other) == bool(writing.problems)
 
 

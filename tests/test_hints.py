@@ -166,7 +166,7 @@ MISTAKES = {
             "Every pair gains": ("- np.asarray(baseline)", "- rng.permutation(baseline)"),
         },
         "test-family": {
-            "Equal counts as large": (">= gains.mean(axis=0).max() - 1e-12", "> gains.mean(axis=0).max()"),
+            "Count ties": (">= gains.mean(axis=0).max() - 1e-12", "> gains.mean(axis=0).max()"),
             "One flip in 8": ("(signs @ gains", "abs(signs @ gains"),
         },
     },
@@ -177,6 +177,10 @@ MISTAKES = {
         },
         "test-log": {
             "Its length is the distance": ("u * (r / sine if sine > 0 else 1)", "u"),
+            "Rounding can make": (
+                "np.sqrt(max(inner(kappa, u, u), 0))",
+                "np.sqrt(inner(kappa, u, u))\n    u = u + 0 * sine",
+            ),
             "Here x = p": ("r / sine if sine > 0 else 1", "r / sine"),
         },
         "test-stretch": {"A rotation stretches nothing": ("inner(kappa, change, f)", "change @ f")},

@@ -18,7 +18,7 @@ from nbgrader.utils import determine_grade
 
 from assignments import released_version
 from marking.cells import align, irregularities, is_ungraded, label, read_submission
-from marking.program import Step, program, student_ids
+from marking.program import Step, program, redefined, student_ids
 from marking.writing import Writing, collect
 from oversquash.classroom import LibraryClosed
 
@@ -92,6 +92,8 @@ def _first_line(text: object) -> str:
 
 def _report_error(step: Step, reply: dict[str, Any], marks: Marks) -> None:
     error, message = reply.get("ename"), _first_line(reply.get("evalue"))
+    if error == "NoneType":  # the statement ran, and only its value could not be shown
+        return
     if step.cell is None:
         if error != LibraryClosed.__name__:  # in cells of their own, students may compare with it
             marks.feedback.append(f"an added cell: {error}: {message}")
@@ -146,6 +148,7 @@ def mark(source: NotebookNode, path: Path, timeout: int = 30) -> Marks:
         places = align(source, released, submitted)
         marks.writing = collect(released, places)
         marks.problems += irregularities(places) + marks.writing.problems
+        marks.problems += [f"{name} is defined again below its test" for name in redefined(places)]
         steps = program(source, places)
         if steps:
             _score(steps, marks, timeout)

@@ -77,6 +77,13 @@ def _additions(text: str, original: str) -> str:
     return text.replace(PLACEHOLDER, "")
 
 
+def _is_prose(cell: NotebookNode) -> bool:
+    """Tell whether a code cell holds only comments, or text under a cell magic."""
+    lines = cell.source.strip().splitlines()
+    only_comments = all(line.lstrip().startswith("#") for line in lines if line.strip())
+    return only_comments or lines[0].startswith(("%%markdown", "%%latex", "%%html"))
+
+
 def _question_beside(places: list[Placed], is_added: list[bool], index: int) -> str | None:
     """Name the answer cell that a cell follows or precedes, with only added cells between the two."""
     above = [places[other] for other in range(index) if not is_added[other]]
@@ -100,14 +107,22 @@ def collect(released: NotebookNode, places: list[Placed]) -> Writing:
             continue
         question = label(place.ours) if _is_question(place) else _question_beside(places, is_added, index)
         is_part_of_answer = _is_question(place) or (is_added[index] and question is not None)
-        if cell.cell_type == "code" and not is_part_of_answer:
-            continue  # it is run instead
-        text = writing.with_pictures(cell, _additions(cell.source, originals[index])).strip()
+        if cell.cell_type != "code" or is_part_of_answer:
+            text = _additions(cell.source, originals[index])
+        elif is_added[index]:
+            text = cell.source if _is_prose(cell) else ""  # code is run instead, but it may show a picture
+        else:
+            continue
+        text = writing.with_pictures(cell, text).strip()
         if text:
             texts[question].append(text)
 
     writing.other = "\n\n".join(texts.pop(None, []))
     writing.answers = {question: "\n\n".join(parts) for question, parts in texts.items()}
+    questions = dict.fromkeys(label(place.ours) for place in places if _is_question(place))
+    blank = [question for question in questions if question not in writing.answers]
+    if blank:
+        writing.problems.append(f"no answer was found for {', '.join(blank)}")
     if writing.other:
         writing.problems.append("there is text outside the answers")
     for question, text in [*writing.answers.items(), ("other_text", writing.other)]:

@@ -81,18 +81,17 @@ class HiddenTests:
     """Runs a notebook's hidden tests in a namespace of their own, for marking.
 
     A student cannot see which names those tests use, and may have a helper ``_edges`` or a variable ``max``.
-    So only the names in ``answers`` follow the notebook. Any other keeps the first meaning that it had.
+    So a name keeps the first meaning that it had, unless a block of tests asks for the notebook's.
     """
 
-    def __init__(self, answers: set[str]) -> None:
-        self.answers = answers
+    def __init__(self) -> None:
         self.namespace: dict[str, object] = {}
 
-    def run(self, code: str) -> object:
+    def run(self, code: str, refresh: list[str]) -> object:
         """Run a block of tests. Return its last expression, which nbgrader takes as partial credit."""
         for name, value in vars(sys.modules["__main__"]).items():
             has_a_meaning = name in self.namespace or hasattr(builtins, name)
-            if name in self.answers or not has_a_meaning:
+            if name in refresh or not has_a_meaning:
                 self.namespace[name] = value
         block = ast.parse(code)
         last: ast.expr = ast.parse("None", mode="eval").body
