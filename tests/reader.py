@@ -12,8 +12,7 @@ FOCUSED = """controls => {
     const element = document.activeElement;
     const article = document.querySelector("article");
     if (article.contains(element)) return element.matches(controls) ? element.tagName : null;
-    const isAbove = article.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_PRECEDING;
-    return isAbove ? null : "end";
+    return article.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING ? "end" : null;
 }"""
 
 
@@ -86,16 +85,16 @@ def enlarge_figure(tab, button):
 
 
 def work_every_control(tab):
-    """Go down the page with Tab, work each control of the article that takes the focus, and count them."""
+    """Go down the page with Tab, and work each control of the article. All must take the focus."""
+    count = tab.locator("article").locator(CONTROLS).count()
     actions = {"SUMMARY": toggle_fold, "INPUT": move_slider, "BUTTON": enlarge_figure}
     tab.keyboard.press("Tab")
     tab.keyboard.press("Enter")  # on "Skip to main content"
     worked = 0
-    while True:
+    while worked < count:
         tab.keyboard.press("Tab")
         kind = tab.evaluate(FOCUSED, CONTROLS)
-        if kind == "end":
-            return worked
+        assert kind != "end", f"The keyboard reaches only {worked} of {count} controls"
         if kind is not None:
             actions[kind](tab, tab.locator(":focus"))
             worked += 1

@@ -25,6 +25,7 @@ function enlargeFigures() {
 // What is too wide says that it scrolls, and takes the focus so that the arrow keys can scroll it.
 async function markWhatScrolls() {
   await window.MathJax?.startup?.promise;
+  await document.fonts.ready;
   const boxes = document.querySelectorAll(
     "article :is(span.math, div.math > mjx-container, pre, .output.text_html, .pst-scrollable-table-container)",
   );
@@ -32,17 +33,21 @@ async function markWhatScrolls() {
     const content = box.matches("span.math") ? box.querySelector("mjx-math")?.offsetWidth : box.scrollWidth;
     return box.clientWidth > 0 && content > box.clientWidth + 1;
   };
-  const mark = () => {
-    const tooWide = [...boxes].map(isTooWide);
-    boxes.forEach((box, index) => {
-      box.classList.toggle("scrolls", tooWide[index]);
-      if (tooWide[index]) box.tabIndex = 0;
+  const mark = (box) => {
+    const scrolls = isTooWide(box);
+    requestAnimationFrame(() => {
+      box.classList.toggle("scrolls", scrolls);
+      if (scrolls) box.tabIndex = 0;
     });
   };
-  addEventListener("resize", mark);
-  addEventListener("toggle", mark, { capture: true });
-  await document.fonts.ready;
-  mark();
+  const observer = new ResizeObserver((changes) => changes.forEach((change) => mark(change.target)));
+  boxes.forEach((box) => observer.observe(box));
+}
+
+// On a phone the contents lie over the page, and would hide the section that was chosen.
+function closeContentsOnChoice() {
+  const contents = document.getElementById("pst-secondary-sidebar-modal");
+  contents?.addEventListener("click", (click) => click.target.closest("a") && contents.close());
 }
 
 function unfoldForPrinting() {
@@ -62,6 +67,7 @@ function nameMenuArrows() {
 }
 
 addEventListener("DOMContentLoaded", nameMenuArrows);
+addEventListener("DOMContentLoaded", closeContentsOnChoice);
 addEventListener("DOMContentLoaded", enlargeFigures);
 addEventListener("DOMContentLoaded", unfoldForPrinting);
 addEventListener("load", markWhatScrolls);
