@@ -26,8 +26,8 @@ from oversquash.curvature import counting, reference
 from oversquash.curvature import cuda as gpu_curvature
 from oversquash.datasets import PAPER_BENCHMARKS, planted_partition, sample_graph
 from oversquash.training import cuda as gpu_training
+from oversquash.training.inputs import prepare
 from oversquash.training.protocol import Job, Options, scramble, start
-from oversquash.training.task import prepare
 from oversquash.training.train import train_jobs
 from support import graphs
 from test_training import TASKS, assert_same

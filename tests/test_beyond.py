@@ -153,7 +153,7 @@ def test_a_function_may_share_a_peers_name_but_not_its_results(tmp_path):
 
     data = planted_partition(60)
     assert osq.sweep(data, tmp_path, arms=[virtual], **SMALL).edges_added.tolist() == [0]
-    with pytest.raises(ValueError, match="arm virtual was code"):
+    with pytest.raises(ValueError, match="arm virtual gives another graph"):
         osq.sweep(data, tmp_path, arms=["virtual"], **SMALL)
     for arms in (["virtual", virtual], [virtual, "virtual"]):
         with pytest.raises(ValueError, match="a name of its own"):

@@ -3,6 +3,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -16,8 +17,8 @@ from oversquash import _cuda
 from oversquash.cli import main
 from oversquash.datasets import planted_partition
 from oversquash.training import cuda, splits
+from oversquash.training.inputs import prepare
 from oversquash.training.protocol import LAUNCHES, Options
-from oversquash.training.task import prepare
 from support import run_python
 
 pytestmark = pytest.mark.cuda
@@ -152,3 +153,23 @@ def test_the_models_in_flight_follow_the_free_memory(processors, free, width):
         each = sum(array.nbytes for array in cuda._models(task, [job], options))
     assert models * launches * each <= max(free, each)
     assert models == processors or models * launches * each > free / 4
+
+
+@pytest.mark.parametrize("room", [1, 3])
+def test_the_threads_of_a_sweep_share_the_memory(monkeypatch, room):
+    each = cuda._model_bytes(prepare(DATA)[0], Options((16,), 0.01, 0, 0))
+    flying, counts = [], []
+
+    def launch(problem, models, options):
+        flying.append(len(models.key))
+        counts.append(sum(flying))
+        time.sleep(0.02)  # so that launches would overlap if they could
+        flying.remove(len(models.key))
+
+    monkeypatch.setattr(_cuda, "SIMULATED", True)
+    monkeypatch.setattr(_cuda, "TORCH_DEVICE", "cpu")
+    monkeypatch.setattr(cuda, "_capacity", lambda: (2, (room + 0.5) * each / cuda._SHARE))
+    monkeypatch.setattr(cuda, "_launch", launch)
+    options = {"configurations": 16, "splits": 2, "space": {"width": 16, "depth": 1}}
+    assert len(osq.sweep(DATA, **SMALL | options, device="cuda:0")) == len(counts) == 32
+    assert max(counts) <= room

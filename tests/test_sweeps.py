@@ -108,7 +108,7 @@ def test_a_dask_cluster_survives_the_death_of_a_worker(tmp_path, undisturbed):
 def test_a_kill_during_a_merge_leaves_each_run_once(tmp_path, monkeypatch):
     monkeypatch.setattr(store, "_MERGE_AT", 2)
     runs = osq.sweep(DATA, tmp_path, **SMALL)
-    runs.head(2).to_parquet(tmp_path / "task-left-behind.parquet")
+    runs.head(2).to_parquet(tmp_path / "task-0123456789ab.parquet")
     assert_same(osq.sweep(DATA, tmp_path, **SMALL), runs)
 
 
@@ -136,7 +136,7 @@ def test_an_edited_arm_is_refused(tmp_path):
         return [(0, 1)]
 
     edited.__name__ = "unchanged"
-    with pytest.raises(ValueError, match="arm unchanged was"):
+    with pytest.raises(ValueError, match="arm unchanged gives another graph"):
         osq.sweep(DATA, tmp_path, **SMALL | {"arms": [edited]})
 
 
@@ -164,7 +164,7 @@ def strangers(data, configuration):
     [
         ({"arms": ["ORC"]}, "Unknown arm"),
         ({"arms": [lambda data, c: data]}, "name of its own"),
-        ({"arms": [strangers]}, "strangers returned the node 500"),
+        ({"arms": [strangers]}, "strangers .* the node 500"),
         ({"space": {"rate": 1}}, "Unknown hyperparameter"),
         ({"space": {"lr": {"log_uniform": [0, 1]}}}, "lr must be"),
         ({"space": {"depth": [1, 1.5]}}, "depth must be a whole number"),

@@ -10,8 +10,8 @@ from scipy.stats import ttest_rel
 import oversquash as osq
 from oversquash.datasets import planted_partition
 from oversquash.training import layers, simd
+from oversquash.training.inputs import prepare
 from oversquash.training.protocol import Job, Options, stopping
-from oversquash.training.task import prepare
 from oversquash.training.train import train_jobs
 from support import run_python
 

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,13 @@ def choose(name: object, options: Iterable[str], what: str) -> str:
     if isinstance(name, str) and name.lower() in spellings:
         return spellings[name.lower()]
     raise ValueError(f"Unknown {what} {name!r}. Choose one of: {', '.join(spellings.values())}.")
+
+
+def whole(value: object, what: str, least: int = 0) -> int:
+    """Return a whole number of Python's or NumPy's as an ``int``, or raise an error that names it."""
+    if not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{what} must be a whole number, {least} or more, not {value!r}.")
+    return int(value)
 
 
 @contextmanager

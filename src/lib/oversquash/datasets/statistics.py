@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from oversquash.graph import as_graph
@@ -11,8 +12,8 @@ from oversquash.graph import as_graph
 def homophily(graph: Any, classes: ArrayLike | None = None) -> float:
     """Return the share of a node's neighbours that are in its class, averaged over the nodes.
 
-    This is equation 10 of Tori et al., on the simple undirected graph. Nodes without neighbours have no
-    such share and are left out.
+    This is equation 10 of Tori et al., on the simple undirected graph. Unlabelled nodes, whose class is
+    negative or missing, are left out. So are nodes without labelled neighbours, which have no such share.
 
     Parameters
     ----------
@@ -30,9 +31,14 @@ def homophily(graph: Any, classes: ArrayLike | None = None) -> float:
     graph = as_graph(graph)
     if len(y) != graph.num_nodes:
         raise ValueError(f"Homophily needs one class for each of the {graph.num_nodes} nodes.")
-    if graph.num_edges == 0:
-        raise ValueError("Homophily is undefined for a graph without edges.")
-    alike = graph.edges[y[graph.edges[:, 0]] == y[graph.edges[:, 1]]]
+    labelled = y >= 0 if y.dtype.kind in "if" else pd.notna(y)
+    if not labelled.all() and len(set(y[labelled])) < 2:
+        raise ValueError("A negative or missing class means unlabelled, which leaves fewer than two classes.")
+    edges = graph.edges[labelled[graph.edges].all(axis=1)]
+    if len(edges) == 0:
+        raise ValueError("Homophily is undefined for a graph without edges between labelled nodes.")
+    alike = edges[y[edges[:, 0]] == y[edges[:, 1]]]
     matches = np.bincount(alike.ravel(), minlength=graph.num_nodes)
-    linked = graph.degrees > 0
-    return float(np.mean(matches[linked] / graph.degrees[linked]))
+    degrees = np.bincount(edges.ravel(), minlength=graph.num_nodes)
+    linked = degrees > 0
+    return float(np.mean(matches[linked] / degrees[linked]))

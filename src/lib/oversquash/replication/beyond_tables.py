@@ -14,7 +14,6 @@ from oversquash.replication.recipe import Recipe
 from oversquash.replication.sweep_tables import SWEEPS
 from oversquash.rewiring import theorem4_census
 from oversquash.sensitivity import jacobian_norms, orthogonal_gcn
-from oversquash.sensitivity.jacobians import seeded
 from oversquash.sweeps import Configuration, sweep
 from oversquash.sweeps.arms import PEERS, UNBUDGETED, rewired
 from oversquash.sweeps.runner import Experiment, experiment
@@ -67,26 +66,35 @@ def _configuration(layers: Sequence[int], steps: int, number: int) -> Configurat
 
 
 def _sweep(
-    data: list[Any], layers: Sequence[int], arms: Sequence[str], configurations: int, splits: int, steps: int
+    data: list[Any],
+    layers: Sequence[int],
+    arms: Sequence[str],
+    configurations: int,
+    splits: int,
+    steps: int,
+    device: str,
 ) -> pd.DataFrame:
-    space = task_space(layers, steps)
-    return sweep(
-        data, configurations=configurations, splits=task_splits(len(data), splits), arms=arms, space=space
-    )
+    space, parts = task_space(layers, steps), task_splits(len(data), splits)
+    return sweep(data, configurations=configurations, splits=parts, arms=arms, space=space, device=device)
 
 
-def tasks(dataset: str, configurations: int = 16, splits: int = 2, steps: int = 4) -> pd.DataFrame:
+def tasks(
+    dataset: str, configurations: int = 16, splits: int = 2, steps: int = 4, device: str = "cpu"
+) -> pd.DataFrame:
     """Every run of a sweep of all rewirings on the generated tasks."""
     data, layers = generated(dataset)
-    return _sweep(data, [layers, layers + 1], (*BUDGETED, *UNBUDGETED), configurations, splits, steps)
+    return _sweep(data, [layers, layers + 1], (*BUDGETED, *UNBUDGETED), configurations, splits, steps, device)
 
 
-def depths(dataset: str, configurations: int = 12, splits: int = 1, steps: int = 4) -> pd.DataFrame:
+def depths(
+    dataset: str, configurations: int = 12, splits: int = 1, steps: int = 4, device: str = "cpu"
+) -> pd.DataFrame:
     """Every run of a sweep at each depth, on a ring of 16 whose source is next to the target or opposite."""
     data = ring_transfer({"near": 1, "far": 8}[dataset], nodes=16, graphs=300)
     arms = ["None"] if dataset == "near" else ["None", "GTR"]
     parts = [
-        _sweep(data, [layers], arms, configurations, splits, steps) for layers in (2, 4, 6, 8, 10, 12, 16)
+        _sweep(data, [layers], arms, configurations, splits, steps, device)
+        for layers in (2, 4, 6, 8, 10, 12, 16)
     ]
     return pd.concat(parts, ignore_index=True)
 
@@ -144,12 +152,13 @@ def _train_hgcn(
     """Train on all training graphs at once, without dropout, and score the best epoch by validation."""
     import torch
 
+    from oversquash._seeded import Seeded
     from oversquash.riemannian import HGCN
     from oversquash.sensitivity.hops import Hop
 
     task, (split,) = shared.task, shared.splits
     x, y, targets = torch.tensor(task.features.toarray()), torch.tensor(task.y), np.flatnonzero(task.pooled)
-    with seeded(c.seed):
+    with Seeded(c.seed):
         model, head = (
             HGCN(x.shape[1], c.width, c.depth + 1, curvature=curvature),
             torch.nn.Linear(c.width, task.classes),

@@ -17,7 +17,7 @@ from oversquash.sweeps.runner import Experiment, experiment, train_arms
 from oversquash.sweeps.space import HYPERPARAMETERS, STEPS
 from oversquash.sweeps.statistics import top_tenth
 from oversquash.training import paper_splits
-from oversquash.training.task import classes_of
+from oversquash.training.inputs import classes_of
 
 _WEBKB = ("Texas", "Cornell", "Wisconsin")
 

@@ -8,6 +8,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from oversquash._seeded import Seeded
 from oversquash._util import choose
 from oversquash.datasets import LINK_BENCHMARKS, load
 from oversquash.diagnostics import curvature_range
@@ -19,7 +20,6 @@ from oversquash.riemannian.links import LinkSplit, link_logits, roc_auc, split_l
 from oversquash.riemannian.space import Euclidean, Product, Space
 from oversquash.riemannian.warped import Warped
 from oversquash.sensitivity import pairs_at_distance
-from oversquash.sensitivity.jacobians import seeded
 
 DIM = 16
 # Dropout, weight decay and whether the curvature is learned, from the README of Chami et al.'s code.
@@ -114,7 +114,7 @@ def run(
     """
     dataset = choose(dataset, LINK_BENCHMARKS, "link prediction benchmark")
     x, split = link_task(dataset, seed)
-    with seeded(seed):
+    with Seeded(seed):
         model = _model(arm, dataset, x.shape[1], depth, split).to(device)
     chosen = pairs_at_distance(split.train, depth, pairs, seed=seed) if pairs else None
     decay = SETTINGS[dataset][1] if arm in TWINS else 0.0
@@ -136,7 +136,7 @@ def attempt(dataset: str, arm: str, seed: int = 0, *, max_epochs: int = 2000) ->
         x = _data(dataset).x
     elif arm == "true degrees":
         x[:, 5:11] = torch.eye(6)[np.minimum(as_graph(_data(dataset)).degrees, 5)]
-    with seeded(seed):
+    with Seeded(seed):
         model = _model("HGCN", dataset, x.shape[1], 2, split)
     patience = 500 if arm == "patience 500" else 100
     result = train_links(model, x, split, patience=patience, max_epochs=max_epochs, seed=seed)

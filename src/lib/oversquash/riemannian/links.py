@@ -10,6 +10,7 @@ from scipy.stats import rankdata
 from torch import Tensor
 from torch.nn.functional import softplus
 
+from oversquash._seeded import Seeded
 from oversquash._util import progress
 from oversquash.graph import Graph, as_graph
 from oversquash.graph.core import pair_keys
@@ -164,36 +165,37 @@ def train_links(
     optimiser = torch.optim.Adam(model.parameters(), lr, weight_decay=weight_decay, fused=True)
     rng, rows, best = np.random.default_rng(seed), [], (-1.0, 0.0, 0)
     loss = torch.tensor(np.nan)
-    with torch.random.fork_rng(devices=[x.device] * x.is_cuda):
-        (torch.cuda if x.is_cuda else torch.default_generator).manual_seed(seed)
-        for epoch in progress(range(max_epochs + 1), desc="epochs"):
-            measured: dict[str, float] = {}
-            # Without dropout, the next step can start from the points that are scored here.
-            reusable = not getattr(model, "dropout", 0)
-            model.eval()
-            if corridors is not None and epoch % every == 0:
-                with torch.no_grad():
-                    (points, measured), reusable = _sensitivities(model, features, corridors), False
-            else:
-                with torch.set_grad_enabled(reusable):
-                    points = model(features, hop)
-            if not points.isfinite().all():
-                raise FloatingPointError(f"Training diverged at epoch {epoch}. Try a smaller lr.")
+    draws = Seeded(seed)
+    for epoch in progress(range(max_epochs + 1), desc="epochs"):
+        measured: dict[str, float] = {}
+        # Without dropout, the next step can start from the points that are scored here.
+        reusable = not getattr(model, "dropout", 0)
+        model.eval()
+        if corridors is not None and epoch % every == 0:
             with torch.no_grad():
-                auc = roc_auc(link_logits(model, points, split.validation))
-                if auc > best[0]:
-                    best = auc, roc_auc(link_logits(model, points, split.test)), epoch
-                    weights = [parameter.clone() for parameter in model.parameters()]
-            rows.append({"epoch": epoch, "loss": loss.item(), "val_auc": auc} | measured)
-            if epoch == max_epochs or epoch - best[2] == patience:
-                break
-            points = points if reusable else model.train()(features, hop)
-            drawn = np.concatenate([edges, _non_edges(split.train, len(edges), rng)])
-            present, absent = link_logits(model, points, drawn).chunk(2)
-            loss = softplus(-present).mean() + softplus(absent).mean()
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
+                (points, measured), reusable = _sensitivities(model, features, corridors), False
+        else:
+            with torch.set_grad_enabled(reusable):
+                points = model(features, hop)
+        if not points.isfinite().all():
+            raise FloatingPointError(f"Training diverged at epoch {epoch}. Try a smaller lr.")
+        with torch.no_grad():
+            auc = roc_auc(link_logits(model, points, split.validation))
+            if auc > best[0]:
+                best = auc, roc_auc(link_logits(model, points, split.test)), epoch
+                weights = [parameter.clone() for parameter in model.parameters()]
+        rows.append({"epoch": epoch, "loss": loss.item(), "val_auc": auc} | measured)
+        if epoch == max_epochs or epoch - best[2] == patience:
+            break
+        if not reusable:
+            with draws:
+                points = model.train()(features, hop)
+        drawn = np.concatenate([edges, _non_edges(split.train, len(edges), rng)])
+        present, absent = link_logits(model, points, drawn).chunk(2)
+        loss = softplus(-present).mean() + softplus(absent).mean()
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
     for parameter, kept in zip(model.parameters(), weights, strict=True):
         parameter.data.copy_(kept)
     return LinkRun(*best, pd.DataFrame(rows))

@@ -28,16 +28,6 @@ def evaluating(model: object) -> Iterator[None]:
             part.training = training
 
 
-@contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Seed PyTorch's generator on the CPU for a while, and leave the caller's stream as it was."""
-    import torch
-
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(seed)
-        yield
-
-
 def _spectral_norms(slices: list[Tensor]) -> np.ndarray:
     """Stack one row or column of every node's Jacobian block at a time, and take the blocks' norms."""
     import torch
@@ -94,7 +84,9 @@ def orthogonal_gcn(width: int, layers: int, *, seed: int = 0, activation: str | 
     import torch
     from torch_geometric.nn import GCN
 
-    with seeded(seed):
+    from oversquash._seeded import Seeded
+
+    with Seeded(seed):
         model = GCN(width, width, layers, act=activation)
         for conv in model.convs:
             torch.nn.init.orthogonal_(conv.lin.weight)

@@ -8,11 +8,10 @@ import pandas as pd
 
 from oversquash._util import choose
 from oversquash.curvature import MEASURES
-from oversquash.graph import Graph, as_graph
-from oversquash.graph.core import pair_keys
-from oversquash.rewiring.custom import fingerprint
+from oversquash.graph import Graph
 from oversquash.rewiring.peers import METHODS, configured
 from oversquash.rewiring.run import Rewiring
+from oversquash.sweeps.custom import users_edges
 from oversquash.sweeps.extras import diffusion, virtual_node, with_virtual_nodes
 from oversquash.sweeps.space import Configuration
 from oversquash.training.task import Task
@@ -26,7 +25,7 @@ Arm = str | Callable[[Any, Configuration], Any]
 def named(arms: Iterable[Arm | None]) -> dict[str, Arm]:
     """Check a list of arms, and key them by the names that they get in the results."""
     result: dict[str, Arm] = {}
-    for arm in [arms] if isinstance(arms, str) else arms:
+    for arm in [arms] if isinstance(arms, str) or callable(arms) else arms:
         if callable(arm):
             name = getattr(arm, "__name__", "<lambda>")
             if name in ("<lambda>", "MLP", *ARMS, *result):
@@ -44,15 +43,6 @@ def named(arms: Iterable[Arm | None]) -> dict[str, Arm]:
     return result
 
 
-def fingerprints(arms: dict[str, Arm]) -> dict[str, str]:
-    """Say what stands behind each name that a user's function could have, so that a store never mixes two."""
-    return {
-        f"arm {name}": fingerprint(arm) if callable(arm) else "built in"
-        for name, arm in arms.items()
-        if name not in (*ARMS, "MLP")
-    }
-
-
 def with_random_edges(graph: Graph, count: int, rng: np.random.Generator) -> np.ndarray:
     """Return a graph's edges and this many more, drawn uniformly from the pairs that are not edges."""
     n = graph.num_nodes
@@ -66,24 +56,6 @@ def with_random_edges(graph: Graph, count: int, rng: np.random.Generator) -> np.
     return np.concatenate([graph.edges, np.column_stack([sources, numbers - firsts[sources] + sources + 1])])
 
 
-def _users_edges(
-    arm: Callable[..., Any], task: Task, index: int, graph: Graph, c: Configuration
-) -> np.ndarray:
-    import torch
-
-    data = graph.to_pyg()  # without the classes, which a rewiring must not see
-    start = 0 if task.offsets is None else task.offsets[index]
-    data.x = torch.from_numpy(task.features[start : start + graph.num_nodes].toarray())
-    result = as_graph(arm(data, c))
-    positions = pd.RangeIndex(graph.num_nodes).get_indexer(result.labels)
-    if (positions < 0).any():
-        raise ValueError(
-            f"The arm {arm.__name__} returned the node {result.labels[positions.argmin()]!r}, but the nodes "
-            f"are 0 to {graph.num_nodes - 1}."
-        )
-    return positions[result.edges]
-
-
 def task_for(arm: Arm, task: Task) -> Task:
     """Return the task that goes with an arm's graph: the same object, unless the arm adds nodes."""
     return with_virtual_nodes(task) if arm == "virtual" else task
@@ -94,7 +66,7 @@ def rewired(arm: Arm, task: Task, graphs: list[Graph], c: Configuration) -> Grap
     if arm == "diffusion":
         return diffusion(graphs)
     if callable(arm):
-        parts = [_users_edges(arm, task, index, graph, c) for index, graph in enumerate(graphs)]
+        parts = [users_edges(arm, task, index, graph, c) for index, graph in enumerate(graphs)]
     elif arm == "random":
         rng = np.random.default_rng(c.seed)
         parts = [with_random_edges(graph, c.steps, rng) for graph in graphs]
@@ -111,11 +83,3 @@ def rewired(arm: Arm, task: Task, graphs: list[Graph], c: Configuration) -> Grap
     offsets = [0] if task.offsets is None else task.offsets[:-1]
     edges = np.concatenate([part + offset for part, offset in zip(parts, offsets, strict=True)])
     return Graph(edges[:, 0], edges[:, 1], pd.RangeIndex(task.features.shape[0]))
-
-
-def changes(before: Graph, after: Graph) -> tuple[int, int]:
-    """Count the edges added and the edges removed."""
-    if after.num_nodes > before.num_nodes:  # virtual nodes, which shift the positions in a collection
-        return after.num_edges - before.num_edges, 0
-    kept = len(np.intersect1d(pair_keys(*before.edges.T), pair_keys(*after.edges.T), assume_unique=True))
-    return after.num_edges - kept, before.num_edges - kept

@@ -23,7 +23,9 @@ def labelled_graph(path: Path) -> Any:
             raise ValueError(
                 f"{path} needs the arrays x, y and edge_index, but lacks {', '.join(sorted(missing))}."
             )
-        return Data(**{name: torch.from_numpy(arrays[name]) for name in ("x", "y", "edge_index")})
+        data = Data(x=arrays["x"], y=arrays["y"], edge_index=torch.from_numpy(arrays["edge_index"]))
+        data.edge_weight = arrays.get("edge_weight")  # so that training can say that it leaves them out
+        return data
 
 
 def read_config(path: Path) -> dict[str, Any]:

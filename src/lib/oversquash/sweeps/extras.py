@@ -1,5 +1,6 @@
 """PyG's diffusion and virtual node. Neither gives a simple graph on the same nodes, so they are arms only."""
 
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,6 +16,8 @@ def _diffused(graph: Graph) -> object:
     from scipy.sparse import csr_array
     from torch_geometric.transforms import GDC
 
+    if graph.num_nodes == 1:  # GDC squeezes its matrix to a scalar. The walk stays where it is.
+        return csr_array(np.ones((1, 1), np.float32))
     if graph not in _DIFFUSED:
         data = GDC(normalization_out=None)(graph.to_pyg())
         weights = csr_array((data.edge_attr.numpy(), data.edge_index.numpy()), (graph.num_nodes,) * 2)
@@ -52,6 +55,6 @@ def with_virtual_nodes(task: Task) -> Task:
     indptr = np.insert(x.indptr, ends, x.indptr[ends])
     features = csr_array((x.data, x.indices, indptr), (len(indptr) - 1, x.shape[1]))
     if task.offsets is None:
-        return Task(features, np.append(task.y, -1), None)
+        return replace(task, features=features, y=np.append(task.y, -1), given_y=np.append(task.given_y, -1))
     offsets = task.offsets + np.arange(len(task.offsets))
-    return Task(features, task.y, offsets, np.insert(task.pooled, ends, False))
+    return replace(task, features=features, offsets=offsets, readout=np.insert(task.pooled, ends, False))

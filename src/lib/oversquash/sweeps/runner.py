@@ -1,13 +1,13 @@
 """Running a sweep, on the local cores or on a Dask cluster."""
 
 import hashlib
-import json
 import math
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,15 +16,18 @@ import numpy as np
 import pandas as pd
 
 from oversquash._jit import thread_count
-from oversquash._util import choose, environment, progress
+from oversquash._util import choose, environment, progress, whole
 from oversquash.datasets import PAPER_BENCHMARKS, load
 from oversquash.graph import Graph, as_graph
-from oversquash.sweeps.arms import ARMS, Arm, changes, fingerprints, named, rewired, task_for
+from oversquash.rewiring.custom import fingerprint
+from oversquash.sweeps.arms import ARMS, Arm, named, rewired, task_for
+from oversquash.sweeps.identity import Identity, identify
 from oversquash.sweeps.space import PRESETS, STEPS, Configuration, complete, draw
-from oversquash.sweeps.store import opened, read_sweep, within
+from oversquash.sweeps.store import opened, read_sweep, stored_settings, within
+from oversquash.training.inputs import members, prepare
 from oversquash.training.protocol import LAUNCHES, Job
 from oversquash.training.splits import Split, checked, paper_benchmark, random_splits
-from oversquash.training.task import Task, members, prepare
+from oversquash.training.task import Task
 from oversquash.training.train import SCORES, placed, scores, train_jobs
 
 
@@ -70,11 +73,11 @@ def train_arms(
     graphs = [rewired(arm, shared.task, shared.members, c) for arm, _ in wanted]
     jobs, rows = [], []
     for index, (arm, numbers) in enumerate(wanted):
-        added, removed = changes(shared.graph, graphs[index])
+        identity = identify(shared.graph, graphs[index])
         for number in numbers:
             jobs.append(Job(index, shared.splits[number], (c.seed, number)))
             row = {"arm": getattr(arm, "__name__", arm), "split": number}
-            rows.append(row | c._asdict() | {"edges_added": added, "edges_removed": removed})
+            rows.append(row | c._asdict() | identity._asdict())
     outcomes = train_jobs(tasks[0], graphs, jobs, c.options(shared.select, shared.decay), shared.backend)
     for row, job, outcome in zip(rows, jobs, outcomes, strict=True):
         row |= dict(zip(SCORES, scores(outcome), strict=True))
@@ -82,6 +85,10 @@ def train_arms(
             row["test_items"] = np.packbits(np.bincount(job.split.test, minlength=job.split.size)).tobytes()
             row["test_hits"] = np.packbits(outcome.test_hits & (not row["diverged"])).tobytes()
     return pd.DataFrame(rows)
+
+
+def _rewire_again(shared: Experiment, c: Configuration, arm: Arm) -> Identity:
+    return identify(shared.graph, rewired(arm, shared.task, shared.members, c))
 
 
 def _missing(
@@ -98,14 +105,34 @@ def _missing(
             yield number, group
 
 
+class _Workers(NamedTuple):
+    """An executor, its handle on the experiment, and how many tasks to keep in flight."""
+
+    pool: Executor
+    handle: Any
+    window: int
+
+    def run(
+        self, function: Callable[..., Any], tasks: Iterator[tuple[Any, Configuration, Any]]
+    ) -> Iterator[tuple[Any, Any]]:
+        """Call a function on each task's configuration and work. Yield its key and result as it ends."""
+        flying: dict[Future[Any], Any] = {}
+        while True:
+            for key, c, work in islice(tasks, self.window - len(flying)):
+                flying[self.pool.submit(function, self.handle, c, work)] = key
+            if not flying:
+                return
+            for future in wait(flying, return_when=FIRST_COMPLETED).done:
+                yield flying.pop(future), future.result()
+
+
 @contextmanager
-def _workers(shared: Experiment, scheduler: str | None) -> Iterator[tuple[Executor, Any, int]]:
-    """Yield an executor, its handle on the experiment, and how many tasks to keep in flight."""
+def _workers(shared: Experiment, scheduler: str | None) -> Iterator[_Workers]:
     if scheduler is None:
         threads = LAUNCHES if shared.backend == "cuda" else thread_count()
         pool = ThreadPoolExecutor(threads)
         try:
-            yield pool, shared, 2 * threads
+            yield _Workers(pool, shared, 2 * threads)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
         return
@@ -116,7 +143,7 @@ def _workers(shared: Experiment, scheduler: str | None) -> Iterator[tuple[Execut
     with Client(scheduler, set_as_default=False) as client:
         # As a task's result, not scattered data, it is made again if the workers that hold it die.
         handle = client.submit(_Holder(shared).get, pure=False)
-        yield client.get_executor(pure=False), handle, 4096
+        yield _Workers(client.get_executor(pure=False), handle, 4096)
 
 
 class _Holder:
@@ -129,15 +156,31 @@ class _Holder:
         return self.shared
 
 
-def _settings(shared: Experiment, space: dict[str, Any], arms: dict[str, Arm], seed: int) -> dict[str, Any]:
-    """List all that decides a run's result, as JSON would give it back."""
+def _as_begun(shared: Experiment, stored: dict[str, Any]) -> Experiment:
+    """Keep an output for each unused class number, if the stored runs had them, as in format 1."""
+    task = replace(shared.task, y=shared.task.given_y)
+    if task.classes != shared.task.classes and stored.get("data") == task.digest(shared.graph):
+        return shared._replace(task=task)
+    return shared
+
+
+def _sources(arms: dict[str, Arm], stored: dict[str, Any]) -> dict[str, str]:
+    """Fingerprint the arms that format 1 knew by their source text. Their runs have no digests."""
+    return {
+        f"arm {name}": fingerprint(arm) if callable(arm) else "built in"
+        for name, arm in arms.items()
+        if f"arm {name}" in stored
+    }
+
+
+def _settings(shared: Experiment, space: dict[str, Any], seed: int) -> dict[str, Any]:
+    """List all that decides a run's result, but for its arm."""
     settings = {"data": shared.task.digest(shared.graph), "seed": seed, "select": shared.select}
     settings |= {"keep_predictions": shared.keep_predictions} | space
-    settings |= fingerprints(arms)
     for number, split in enumerate(shared.splits):
         parts = np.concatenate([split.train, [-1], split.val, [-1], split.test]).astype("<i8")
         settings[f"split {number}"] = hashlib.sha256(parts.data).hexdigest()[:12]
-    return json.loads(json.dumps(settings))
+    return settings
 
 
 def sweep(
@@ -167,7 +210,8 @@ def sweep(
         :func:`~oversquash.random_splits`, and steps from 2% to 10% of a graph's edges.
     store
         A folder to keep results in as they come. Runs that it already holds are not repeated, so a sweep
-        can be resumed, or extended by configurations, splits or arms. Other changes are refused.
+        can be resumed, or extended by configurations, splits or arms. Other changes are refused, and so is
+        an arm that, run again, does not give the graphs that it gave before.
     preset
         ``"fair"`` has log-uniform rates and scores the best-validation weights. ``"paper"`` has the ranges
         of Tori et al. and scores the last weights.
@@ -179,7 +223,8 @@ def sweep(
         ``steps`` edges; PyG's ``"diffusion"`` and ``"virtual"`` node, which have no budget; and your own
         functions. The default is the first eight. A function
         gets a PyG ``Data`` with ``x`` and ``edge_index``, and the :class:`~oversquash.sweeps.Configuration`.
-        It returns a graph of any kind on the same nodes, and may be called from several threads at once.
+        It returns an undirected, unweighted graph of any kind on the same nodes, and may be called from
+        several threads at once.
     space
         Changes to the preset's space, such as ``{"depth": 1, "width": [16, 32], "lr": {"log_uniform":
         [0.001, 0.1]}}``. The other ranges are ``"uniform"`` and ``"integers"``.
@@ -200,13 +245,11 @@ def sweep(
         ``"fair"`` adds ``test_items`` and ``test_hits``, as packed bits.
     """
     preset, arm_by_name = choose(preset, PRESETS, "preset"), named(arms)
-    counts = {
-        "configurations": configurations,
-        "splits": len(splits) if isinstance(splits, Sequence) else splits,
-    }
-    for name, count in counts.items():
-        if not isinstance(count, int) or count < 1:
-            raise ValueError(f"A sweep needs a whole number of {name}, 1 or more, not {count!r}.")
+    configurations, seed = whole(configurations, "The number of configurations", 1), whole(seed, "seed")
+    if isinstance(splits, Split):
+        splits = [splits]
+    if not isinstance(splits, Sequence) or not splits:
+        splits = whole(splits, "The number of splits", 1)
     rules, (backend, device) = PRESETS[preset], placed(backend, device, ("auto", "cpu", "cuda"))
     machine = environment() | {"backend": backend}
     if backend == "cuda" and scheduler is None:
@@ -224,23 +267,26 @@ def sweep(
 
     with ExitStack() as stack:
         folder = Path(store or stack.enter_context(tempfile.TemporaryDirectory()))
-        results = stack.enter_context(opened(folder, _settings(shared, space, arm_by_name, seed), machine))
+        stored = stored_settings(folder)
+        shared = _as_begun(shared, stored)
+        settings = _settings(shared, space, seed) | _sources(arm_by_name, stored)
+        results = stack.enter_context(opened(folder, settings, machine))
+        workers = stack.enter_context(_workers(shared, scheduler))
+
+        known = sorted((number, name) for number, name in results.graphs if name in arm_by_name)
+        checks = (((number, name), draw(space, seed, number), arm_by_name[name]) for number, name in known)
+        with progress(total=len(known), desc="checking arms", unit="graph") as bar:
+            for (number, name), graph in workers.run(_rewire_again, checks):
+                results.check(number, name, graph)
+                bar.update()
+
         names = list(arm_by_name)
         done = results.finished(configurations, names, len(shared.splits))
-        todo = _missing(done, list(arm_by_name.values()), together=backend == "cuda")
-        pool, handle, window = stack.enter_context(_workers(shared, scheduler))
-        bar = stack.enter_context(
-            progress(total=done.size, initial=int(done.sum()), unit="model", smoothing=0)
-        )
-        flying: dict[Future[pd.DataFrame], int] = {}
-        while True:
-            for number, wanted in islice(todo, window - len(flying)):
-                flying[pool.submit(train_arms, handle, draw(space, seed, number), wanted)] = number
-            if not flying:
-                break
-            for future in wait(flying, return_when=FIRST_COMPLETED).done:
-                runs = future.result()
-                runs.insert(0, "configuration", flying.pop(future))
+        missing = _missing(done, list(arm_by_name.values()), together=backend == "cuda")
+        todo = ((number, draw(space, seed, number), wanted) for number, wanted in missing)
+        with progress(total=done.size, initial=int(done.sum()), unit="model", smoothing=0) as bar:
+            for number, runs in workers.run(train_arms, todo):
+                runs.insert(0, "configuration", number)
                 results.add(runs.assign(device=device))
                 bar.update(len(runs))
         results.merge()

@@ -119,10 +119,19 @@ def draw(space: Mapping[str, Any], seed: int, number: int) -> Configuration:
     return _configuration(space, rng.random(len(HYPERPARAMETERS)), int(rng.integers(2**31)))
 
 
+def _plain(rule: Any) -> Any:
+    """Respell a rule in the types that JSON gives back, without NumPy's, tuples or ranges."""
+    if isinstance(rule, Mapping):
+        return {key: _plain(value) for key, value in rule.items()}
+    if isinstance(rule, list | tuple | range):
+        return [_plain(value) for value in rule]
+    return rule.tolist() if isinstance(rule, np.ndarray | np.generic) else rule
+
+
 def complete(preset: str, steps: tuple[int, int], changes: Mapping[str, Any]) -> dict[str, Any]:
     """Return a preset's space with the caller's changes, having checked all that can be drawn from it."""
     space = PRESETS[preset]["space"] | {"steps": {"integers": list(steps)}}
-    space |= {choose(name, HYPERPARAMETERS, "hyperparameter"): rule for name, rule in changes.items()}
+    space |= {choose(name, HYPERPARAMETERS, "hyperparameter"): _plain(rule) for name, rule in changes.items()}
     longest = max((len(rule) for rule in space.values() if isinstance(rule, list)), default=1)
     for uniform in np.linspace(0, 1 - 1e-12, 2 * longest + 1):
         extreme = _configuration(space, [uniform] * len(HYPERPARAMETERS), 0)

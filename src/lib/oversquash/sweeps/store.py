@@ -7,6 +7,7 @@ first, so a kill can leave a run in two files but never in none, and readers kee
 
 import json
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,8 +19,9 @@ import numpy as np
 import pandas as pd
 
 from oversquash._util import atomic_write, write_parquet
+from oversquash.sweeps.identity import Identity
 
-FORMAT = 1
+FORMAT = 2
 KEY = ["configuration", "arm", "split"]
 _MERGE_AT = 400  # files of one task each
 
@@ -27,16 +29,43 @@ _MERGE_AT = 400  # files of one task each
 def _header(folder: Path) -> dict[str, Any]:
     if not (folder / "sweep.json").exists():
         raise FileNotFoundError(f"{folder} holds no sweep: it has no sweep.json.")
-    header = json.loads((folder / "sweep.json").read_text(encoding="utf-8"))
-    if header["format"] > FORMAT:
+    try:
+        header = json.loads((folder / "sweep.json").read_text(encoding="utf-8"))
+    except ValueError:
+        header = None
+    match header:
+        case {"format": int(number)} if number > FORMAT:
+            raise ValueError(f"{folder} has format {number}, and this release reads {FORMAT}. Upgrade it.")
+        case {"format": int(), "settings": dict(), "environments": list()}:
+            return header
+    raise ValueError(
+        f"{folder / 'sweep.json'} is cut off or damaged, so the sweep's settings are unknown. Restore it "
+        "from a copy, or use another folder."
+    )
+
+
+def stored_settings(folder: Path) -> dict[str, Any]:
+    """Return the settings of the sweep in a folder, which are none if it has not begun."""
+    return _header(folder)["settings"] if (folder / "sweep.json").exists() else {}
+
+
+def _files(folder: Path, kind: str = "task|runs") -> list[Path]:
+    """List the files that a sweep wrote, and nothing else that has been put beside them."""
+    name = re.compile(rf"({kind})-[0-9a-f]{{12}}\.parquet")
+    return sorted(path for path in folder.iterdir() if name.fullmatch(path.name))
+
+
+def _read_file(path: Path) -> pd.DataFrame:
+    try:
+        return pd.read_parquet(path)
+    except ValueError:
         raise ValueError(
-            f"{folder} has format {header['format']}, and this release reads {FORMAT}. Upgrade it."
-        )
-    return header
+            f"{path} is cut off or damaged. Restore it, or delete it and resume to train its runs again."
+        ) from None
 
 
 def _read(paths: list[Path]) -> pd.DataFrame:
-    runs = pd.concat(map(pd.read_parquet, paths), ignore_index=True)
+    runs = pd.concat(map(_read_file, paths), ignore_index=True)
     return runs.drop_duplicates(KEY).sort_values(KEY, ignore_index=True)
 
 
@@ -49,16 +78,17 @@ def read_sweep(folder: str | os.PathLike[str], *, device: bool = False) -> pd.Da
     folder = Path(folder)
     header = _header(folder)
     while True:
-        paths = sorted(folder.glob("*.parquet"))
+        paths = _files(folder)
         if not paths:
             raise FileNotFoundError(f"The sweep in {folder} has not finished a run yet.")
         try:
             runs = _read(paths)
         except FileNotFoundError:  # a running sweep has merged its files, so list them again
-            if paths == sorted(folder.glob("*.parquet")):
+            if paths == _files(folder):
                 raise
         else:
-            runs = runs.reindex(columns=[*runs.columns.drop("device", errors="ignore"), *["device"] * device])
+            columns = list(runs.columns.drop(["graph_digest", "device"], errors="ignore"))
+            runs = runs.reindex(columns=[*columns, "device"] if device else columns)
             runs.attrs = header
             return runs
 
@@ -66,6 +96,14 @@ def read_sweep(folder: str | os.PathLike[str], *, device: bool = False) -> pd.Da
 def within(runs: pd.DataFrame, configurations: int, arms: list[str], splits: int) -> pd.DataFrame:
     """Return the runs of these arms, among the first so many configurations and splits."""
     return runs[(runs.configuration < configurations) & runs.arm.isin(arms) & (runs.split < splits)]
+
+
+def _identities(runs: pd.DataFrame) -> dict[tuple[int, str], Identity]:
+    """Return the graph of each configuration and arm, with its digest if any of its runs has one."""
+    graphs = runs.reindex(columns=["configuration", "arm", *Identity._fields]).drop_duplicates()
+    graphs["graph_digest"] = graphs.graph_digest.astype(object).fillna("")
+    rows = graphs.sort_values("graph_digest").itertuples(index=False)
+    return {(number, arm): Identity(*values) for number, arm, *values in rows}
 
 
 class Store:
@@ -76,8 +114,8 @@ class Store:
         header: dict[str, Any] = {"format": FORMAT, "settings": {}, "environments": []}
         if (folder / "sweep.json").exists():
             header = _header(folder)
-        elif any(folder.glob("*.parquet")):
-            raise ValueError(f"{folder} holds other Parquet files. Give the sweep a folder of its own.")
+        elif _files(folder):
+            raise ValueError(f"{folder} holds runs but no sweep.json. Restore it, or use another folder.")
         # A setting that only one side has belongs to an arm or a split that only that side uses.
         old = header["settings"]
         differences = [
@@ -88,24 +126,39 @@ class Store:
                 f"{folder} holds a sweep with other settings: {'; '.join(differences[:4])}. Use the same "
                 "settings to resume it, or another folder."
             )
+        header["format"] = FORMAT
         header["settings"] = old | settings
         if machine not in header["environments"]:
             header["environments"].append(machine)
         self._header: dict[str, Any] | None = header
+        paths = _files(folder)
+        self._stored = _read(paths) if paths else pd.DataFrame(columns=KEY, dtype=int)
+        self.graphs = _identities(self._stored)
 
     def finished(self, configurations: int, arms: list[str], splits: int) -> np.ndarray:
-        """Return which runs are stored, by configuration, arm and split."""
+        """Return which runs were stored at the opening, by configuration, arm and split."""
         done = np.zeros((configurations, len(arms), splits), bool)
-        for path in self.folder.glob("*.parquet"):
-            runs = within(pd.read_parquet(path, columns=KEY), configurations, arms, splits)
-            done[runs.configuration, pd.Index(arms).get_indexer(runs.arm), runs.split] = True
+        runs = within(self._stored, configurations, arms, splits)
+        done[runs.configuration, pd.Index(arms).get_indexer(runs.arm), runs.split] = True
         return done
+
+    def check(self, configuration: int, arm: str, graph: Identity) -> None:
+        """Refuse a graph other than the one that this configuration and arm have been trained on."""
+        stored = self.graphs.get((configuration, arm))
+        if stored is not None and not graph.matches(stored):
+            raise ValueError(
+                f"The arm {arm} gives another graph for configuration {configuration} than it gave for the "
+                f"runs in {self.folder}. It has changed, or something that it uses has, or it draws random "
+                "numbers that configuration.seed does not fix. Restore it, rename it, or use another folder."
+            )
 
     def _write(self, runs: pd.DataFrame, kind: str) -> None:
         write_parquet(runs, self.folder / f"{kind}-{uuid.uuid4().hex[:12]}.parquet")
 
     def add(self, runs: pd.DataFrame) -> None:
         """Store the runs of one task."""
+        for (configuration, arm), graph in _identities(runs).items():
+            self.check(configuration, arm, graph)  # a random arm may have passed an earlier check by luck
         if self._header:  # only now, so that a sweep that fails at once leaves no settings behind
             with atomic_write(self.folder / "sweep.json") as scratch:
                 scratch.write_text(json.dumps(self._header, indent=1) + "\n", encoding="utf-8")
@@ -115,7 +168,7 @@ class Store:
 
     def merge(self, at_least: int = 1) -> None:
         """Merge the files of single tasks into one, if there are this many."""
-        paths = list(self.folder.glob("task-*.parquet"))
+        paths = _files(self.folder, "task")
         if len(paths) >= at_least:
             self._write(_read(paths), "runs")
             for path in paths:

@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -24,6 +25,30 @@ _SHARE = 0.8  # of the free memory
 _SIMULATED_THREADS = 9  # more than some loops have work for, and fewer than others
 # Each of these threads prepares a launch, queues it on a stream of its own, and sleeps until it is done.
 _launchers = ThreadPoolExecutor(LAUNCHES, "oversquash-cuda")
+
+
+class _Memory:
+    """The bytes that launches hold. All threads share the count, as they share the GPU."""
+
+    def __init__(self) -> None:
+        self.taken = 0
+        self.changed = threading.Condition()
+
+    @contextmanager
+    def reserved(self, size: int, budget: float) -> Iterator[None]:
+        """Hold this many bytes, once they fit in the budget or no other launch is left to wait for."""
+        with self.changed:
+            self.changed.wait_for(lambda: self.taken == 0 or self.taken + size <= budget)
+            self.taken += size
+        try:
+            yield
+        finally:
+            with self.changed:
+                self.taken -= size
+                self.changed.notify_all()
+
+
+_memory = _Memory()
 
 
 def device_name() -> str:
@@ -155,12 +180,16 @@ def _train(task: Task, problem: Any, jobs: Sequence[Job], options: Options, weig
     return outcomes
 
 
+def _model_bytes(task: Task, options: Options) -> int:
+    scratch = _scratch(task, options)
+    working = sum(math.prod(shape) * np.dtype(dtype).itemsize for shape, dtype in scratch.values())
+    uploaded = 8 * math.prod(scratch["state"][0][1:]) + 4 * len(task.y)
+    return working + uploaded
+
+
 def plan(task: Task, options: Options, processors: int, free: int) -> tuple[int, int]:
     """Return how many models to put in a launch, and how many launches to keep going, in this memory."""
-    scratch = _scratch(task, options)
-    each = sum(math.prod(shape) * np.dtype(dtype).itemsize for shape, dtype in scratch.values())
-    each += 8 * math.prod(scratch["state"][0][1:]) + 4 * len(task.y)  # what is uploaded
-    fitting = max(1, int(_SHARE * free) // each)
+    fitting = max(1, int(_SHARE * free) // _model_bytes(task, options))
     return min(max(1, fitting // LAUNCHES), processors), min(fitting, LAUNCHES)
 
 
@@ -170,7 +199,13 @@ def train_jobs(
     """Train all the jobs, as many at once as fit. The weights are fetched only if asked for."""
     device_name()
     problem = _problem(task, graphs)
-    models, launches = plan(task, options, *_capacity())
+    processors, free = _capacity()
+    models, launches = plan(task, options, processors, free)
+
+    def train(chunk: list[int]) -> list[Outcome]:
+        with _memory.reserved(len(chunk) * _model_bytes(task, options), _SHARE * free):
+            return _train(task, problem, [jobs[n] for n in chunk], options, weights)
+
     order = sorted(range(len(jobs)), key=lambda n: jobs[n].seed)
     chunks = (order[first : first + models] for first in range(0, len(jobs), models))
     flying: deque[tuple[list[int], Future[list[Outcome]]]] = deque()
@@ -179,8 +214,7 @@ def train_jobs(
         for number in range(len(jobs)):
             while number not in done:
                 for chunk in islice(chunks, launches - len(flying)):
-                    theirs = [jobs[n] for n in chunk]
-                    flying.append((chunk, _launchers.submit(_train, task, problem, theirs, options, weights)))
+                    flying.append((chunk, _launchers.submit(train, chunk)))
                 chunk, future = flying.popleft()
                 done.update(zip(chunk, future.result(), strict=True))
             yield done.pop(number)

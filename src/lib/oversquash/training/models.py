@@ -12,6 +12,7 @@ from torch_geometric.data import Batch, Data
 from torch_geometric.nn import GCNConv, global_mean_pool
 from torch_geometric.utils import from_scipy_sparse_matrix
 
+from oversquash._seeded import Seeded
 from oversquash.graph import Graph
 from oversquash.training.protocol import BATCH_SIZE, Options, Outcome, shuffle, stopping
 from oversquash.training.splits import Split
@@ -52,7 +53,7 @@ class PlainTrainer:
 
     def __init__(self, task: Task, graph: Graph, device: str = "cpu") -> None:
         self.y = torch.tensor(task.y, device=device)
-        self.data = Data(torch.tensor(task.features.toarray()), graph.to_pyg().edge_index)
+        self.data = Data(task.tensor(slice(None)), graph.to_pyg().edge_index)
         self.data.readout_mask = torch.tensor(task.pooled)
         if isinstance(graph, WeightedGraph):
             self.data.edge_index, weights = from_scipy_sparse_matrix(graph.weights)
@@ -74,16 +75,14 @@ class PlainTrainer:
 
     def train(self, split: Split, options: Options, weights: list[np.ndarray], key: np.uint64) -> Outcome:
         """Train one model from these weights."""
-        gpus = [self.y.device.index] if self.y.is_cuda else []
-        with torch.random.fork_rng(devices=gpus), torch.enable_grad():
-            for generator in (torch.default_generator, *(torch.cuda.default_generators[n] for n in gpus)):
-                generator.manual_seed(int(key))
-            sizes = [len(matrix) for matrix in weights] + [weights[-1].shape[1]]
+        sizes = [len(matrix) for matrix in weights] + [weights[-1].shape[1]]
+        with Seeded(int(key)) as draws:
             model = GCN(sizes, options.dropout, cached=not self.graphs)
-            convs: list[GCNConv] = list(model.convs)
-            for conv, matrix in zip(convs, weights, strict=True):
-                conv.lin.weight.data = torch.tensor(matrix.T).contiguous()
-            epochs, loss = self._fit(model.to(self.y.device), split, options, key)
+        convs: list[GCNConv] = list(model.convs)
+        for conv, matrix in zip(convs, weights, strict=True):
+            conv.lin.weight.data = torch.tensor(matrix.T).contiguous()
+        with torch.enable_grad():
+            epochs, loss = self._fit(model.to(self.y.device), split, options, key, draws)
         return Outcome(
             self._hits(model, split.val),
             self._hits(model, split.test),
@@ -93,7 +92,9 @@ class PlainTrainer:
             [conv.bias.detach().cpu().numpy() for conv in convs],
         )
 
-    def _fit(self, model: GCN, split: Split, options: Options, key: np.uint64) -> tuple[int, float]:
+    def _fit(
+        self, model: GCN, split: Split, options: Options, key: np.uint64, draws: Seeded
+    ) -> tuple[int, float]:
         groups = [
             {
                 "params": conv.parameters(),
@@ -110,7 +111,9 @@ class PlainTrainer:
                     shuffle(items, key, epoch)
             for batch in np.split(items, range(size, len(items), size)):
                 optimiser.zero_grad()
-                loss = functional.cross_entropy(self._logits(model.train(), batch), self.y[batch])
+                with draws:
+                    logits = self._logits(model.train(), batch)
+                loss = functional.cross_entropy(logits, self.y[batch])
                 if not loss.isfinite():
                     return epoch, loss.item()
                 loss.backward()

@@ -6,19 +6,33 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oversquash._util import choose
+from oversquash._util import choose, whole
 from oversquash.datasets import PAPER_BENCHMARKS, load
+from oversquash.training.inputs import as_array, classes_of
 from oversquash.training.seeds import DEVELOPMENT_SEED, SPLIT_SEEDS
-from oversquash.training.task import classes_of
 
 
 class Split(NamedTuple):
-    """The positions of the training, validation and test items among ``size`` nodes or graphs."""
+    """The training, validation and test items among ``size`` nodes or graphs, as positions or masks."""
 
     train: np.ndarray
     val: np.ndarray
     test: np.ndarray
     size: int
+
+
+def _positions(part: np.ndarray, size: int) -> np.ndarray:
+    """Return the sorted positions of one part of a split."""
+    if part.ndim != 1:
+        raise ValueError(f"Each part of a split has one dimension, but one has the shape {part.shape}.")
+    # Positions never repeat, so more than two zeros and ones are a mask, whatever their type.
+    if part.dtype == bool or (len(part) > 2 and np.isin(part, (0, 1)).all()):
+        if len(part) != size:
+            raise ValueError(f"A split's mask needs one entry for each of {size} items, not {len(part)}.")
+        return np.flatnonzero(part)
+    if len(part) and part.dtype.kind not in "iu":
+        raise ValueError(f"A split's positions must be integers, not {part.dtype}.")
+    return np.sort(part).astype(np.int64)
 
 
 def checked(split: Split, y: np.ndarray) -> Split:
@@ -30,10 +44,7 @@ def checked(split: Split, y: np.ndarray) -> Split:
             f"The splits are for {split.size} nodes or graphs, but the data has {len(y)}. paper_splits fits "
             'only load(name, component="paper"). For any other graph use random_splits.'
         )
-    parts = [np.asarray(part) for part in split[:3]]
-    train, val, test = parts = [
-        np.flatnonzero(part) if part.dtype == bool else np.sort(part) for part in parts
-    ]
+    train, val, test = parts = [_positions(as_array(part), len(y)) for part in split[:3]]
     items = np.concatenate(parts)
     if min(map(len, parts)) == 0 or items.min() < 0 or items.max() >= len(y):
         raise ValueError(f"Each part of a split needs one or more positions from 0 to {len(y) - 1}.")
@@ -74,7 +85,7 @@ def paper_splits(name: str, count: int = 100) -> list[Split]:
 def paper_benchmark(name: str, count: int) -> tuple[Any, list[Split]]:
     """Load the paper's component of a benchmark, and return it with its :func:`paper_splits`."""
     name = choose(name, PAPER_BENCHMARKS, "benchmark of the paper")
-    if not 1 <= count <= len(SPLIT_SEEDS):
+    if whole(count, "The number of splits", 1) > len(SPLIT_SEEDS):
         raise ValueError(f"The paper has {len(SPLIT_SEEDS)} splits, so their count cannot be {count}.")
     data = load(name, "paper")
     y = classes_of(data)
@@ -96,6 +107,7 @@ def random_splits(
     >>> [len(part) for part in random_splits(planted_partition(100), 1)[0][:3]]
     [60, 20, 20]
     """
+    count, seed = whole(count, "The number of splits", 1), whole(seed, "seed")
     y = classes_of(data)
     labelled = np.flatnonzero(y >= 0)
     cuts = np.cumsum([math.ceil(round(share * len(labelled), 6)) for share in (test, val)])

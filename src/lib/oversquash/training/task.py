@@ -5,17 +5,19 @@ from __future__ import annotations
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from oversquash.graph import Graph, as_graph
-from oversquash.graph.convert import is_collection, is_pyg
+from oversquash.graph import Graph
 from oversquash.sensitivity import normalised_adjacency
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+    from torch import Tensor
+
+_DENSE_ENTRIES = 10**8  # the most that sparse features are ever made dense with
 
 
 class WeightedGraph(Graph):
@@ -46,7 +48,9 @@ class Task:
     """
 
     features: csr_array
-    y: np.ndarray
+    y: np.ndarray  # the output that is right for each item, or a negative number
+    given_y: np.ndarray  # the same by the caller's numbers for the classes
+    given_sparse: bool  # whether the caller's features were sparse
     offsets: np.ndarray | None  # for a collection: where each graph's nodes start, and the total
     readout: np.ndarray | None = None  # for a collection: a mask of the nodes to pool, unless all are
 
@@ -64,6 +68,17 @@ class Task:
     def transposed(self) -> csr_array:
         """The features, with one row for each feature."""
         return self.features.T.tocsr()
+
+    def tensor(self, nodes: slice) -> Tensor:
+        """Return a copy of these nodes' features. It is dense, unless they came sparse and are large."""
+        import torch
+
+        rows = self.features[nodes]
+        if not self.given_sparse or rows.shape[0] * rows.shape[1] <= _DENSE_ENTRIES:
+            return torch.from_numpy(rows.toarray())
+        entries = rows.tocoo()
+        indices = torch.from_numpy(np.stack([entries.row, entries.col]))
+        return torch.sparse_coo_tensor(indices, torch.tensor(entries.data), rows.shape, check_invariants=True)
 
     def sizes(self, hidden: tuple[int, ...]) -> list[int]:
         """Return the width of the input, of these hidden layers, and of the output."""
@@ -85,51 +100,3 @@ class Task:
             digest.update(np.ascontiguousarray(array, "<i8").tobytes())
         digest.update(b"" if self.readout is None else self.readout.tobytes())
         return digest.hexdigest()[:16]
-
-
-def members(data: Any) -> list[Any]:
-    """Return the PyG graphs of a collection, or a list of the one graph."""
-    graphs = list(data) if is_collection(data) else [data]
-    if not all(is_pyg(graph) and graph.x is not None and graph.y is not None for graph in graphs):
-        raise ValueError("Training needs a PyG Data with features x and classes y, or a list of them.")
-    return graphs
-
-
-def classes_of(data: Any) -> np.ndarray:
-    """Return the class of each item. A negative class means that the item has none."""
-    graphs = members(data)
-    y = np.concatenate([graph.y.cpu().numpy().reshape(-1) for graph in graphs])
-    what, items = ("graphs", len(graphs)) if is_collection(data) else ("nodes", data.num_nodes)
-    if len(y) != items or not np.array_equal(y, np.floor(y)):
-        raise ValueError(f"y must hold one whole-number class for each of the {items} {what}.")
-    return y.astype(np.int64)
-
-
-def _readout(graphs: list[Any]) -> np.ndarray | None:
-    if not any("readout_mask" in graph for graph in graphs):
-        return None
-    masks = [graph.readout_mask.cpu().numpy() if "readout_mask" in graph else np.empty(0) for graph in graphs]
-    for number, (graph, mask) in enumerate(zip(graphs, masks, strict=True)):
-        if mask.dtype != bool or mask.shape != (len(graph.x),) or not mask.any():
-            raise ValueError(
-                f"Graph {number} needs a readout_mask with one Boolean for each node, of which one or more "
-                "are true."
-            )
-    return np.concatenate(masks)
-
-
-def prepare(data: Any) -> tuple[Task, Graph]:
-    """Take a labelled PyG graph or collection apart."""
-    import torch
-    from scipy.sparse import csr_array
-
-    graphs = members(data)
-    x = torch.cat([graph.x.detach().cpu().to_dense().float() for graph in graphs]).numpy()
-    graph = as_graph(graphs if is_collection(data) else data)
-    if x.ndim != 2 or len(x) != graph.num_nodes or not np.isfinite(x).all():
-        raise ValueError("x must hold one row of finite numbers for each node.")
-    offsets = np.cumsum([0] + [len(graph.x) for graph in graphs]) if is_collection(data) else None
-    flat = np.flatnonzero(x != 0)  # several times faster than SciPy's own conversion
-    indptr = flat.searchsorted(np.arange(len(x) + 1) * x.shape[1])
-    features = csr_array((x.ravel()[flat], flat % x.shape[1], indptr), shape=x.shape)
-    return Task(features, classes_of(data), offsets, None if offsets is None else _readout(graphs)), graph

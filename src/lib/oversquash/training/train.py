@@ -10,11 +10,12 @@ import pandas as pd
 
 from oversquash import _cuda
 from oversquash._jit import thread_count
-from oversquash._util import choose, progress
+from oversquash._util import choose, progress, whole
 from oversquash.graph import Graph
+from oversquash.training.inputs import prepare
 from oversquash.training.protocol import Job, Options, Outcome, start
 from oversquash.training.splits import Split, checked
-from oversquash.training.task import Task, prepare
+from oversquash.training.task import Task
 
 SCORES = ["val_accuracy", "test_accuracy", "epochs", "diverged"]
 BACKENDS = ("auto", "cpu", "cuda", "pyg")
@@ -23,7 +24,14 @@ BACKENDS = ("auto", "cpu", "cuda", "pyg")
 def placed(backend: str, device: object, backends: Sequence[str] = BACKENDS) -> tuple[str, str]:
     """Settle the back end and the device, either of which may be ``"auto"``."""
     backend = choose(backend, backends, "back end")
-    where = choose(str(device), ("auto", "cpu", "cuda"), "device")
+    where = str(device).lower()
+    if where == "cuda:0":
+        where = "cuda"
+    if where.startswith("cuda:"):
+        raise ValueError(
+            f"Training uses the first GPU, not {where!r}. Put the one you want first in CUDA_VISIBLE_DEVICES."
+        )
+    where = choose(where, ("auto", "cpu", "cuda"), "device")
     if where == "auto":  # a GPU has not been measured to beat the cores of its host by a safe margin
         where = "cuda" if backend == "cuda" else "cpu"
     if backend not in ("auto", "pyg", where):
@@ -101,12 +109,14 @@ def train_gcn(
     """Train one GCN for each split, with Adam and early stopping, and score it.
 
     The model is :class:`oversquash.training.models.GCN` on the raw features and the simple undirected graph.
+    It warns if that leaves out edge weights or directions.
     A collection is trained in batches of 64 graphs, with mean pooling after the last layer.
 
     Parameters
     ----------
     data
         A PyG ``Data`` with ``x`` and a class ``y`` for each node, or a list of them with one class each.
+        ``x`` may be sparse. Classes are integers, and a negative one means unlabelled.
     splits
         From :func:`~oversquash.paper_splits` or :func:`~oversquash.random_splits`.
     hidden
@@ -152,7 +162,9 @@ def train_gcn(
     widths = tuple(np.atleast_1d(hidden).tolist())
     options = Options(widths, lr, weight_decay, dropout, select, decay, int(patience), int(max_epochs))
     task, graph = prepare(data)
-    splits = [checked(split, task.y) for split in ([splits] if isinstance(splits, Split) else splits)]
+    if isinstance(splits, Split) or not isinstance(splits, Iterable):
+        splits = [splits]
+    splits, seed = [checked(split, task.y) for split in splits], whole(seed, "seed")
     jobs = [Job(0, split, (seed, n)) for n, split in enumerate(splits)]
     threads = 1 if backend == "pyg" else thread_count()
     outcomes = train_jobs(task, [graph], jobs, options, backend, threads, device)

@@ -95,9 +95,10 @@ def _network(space: Any, layers: int, graph: Any, act: str | None) -> tuple[Any,
     """Return a network whose weights are identity matrices, seeded points for its inputs, and the arcs."""
     import torch
 
+    from oversquash._seeded import Seeded
     from oversquash.riemannian import RiemannianGCN
 
-    with torch.random.fork_rng(devices=[]):
+    with Seeded(0):
         model = RiemannianGCN(space, layers, act=act).double()
     for conv in model.convs:
         torch.nn.init.eye_(conv.weight)

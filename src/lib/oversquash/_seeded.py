@@ -1,0 +1,49 @@
+"""Seeded draws in PyTorch that other threads cannot disturb. Importing this module imports PyTorch."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.overrides import TorchFunctionMode
+
+
+class Seeded(TorchFunctionMode):
+    """A context in which this thread's initial weights and dropout come from a generator of their own.
+
+    Layers take no generator, and PyTorch's global one is shared by all threads. On the CPU the draws are
+    those that would follow ``torch.manual_seed(seed)``. Entering the context again continues the stream.
+    """
+
+    def __init__(self, seed: int) -> None:
+        super().__init__()
+        self.seed = int(seed)
+        self.generators: dict[torch.device, torch.Generator] = {}
+
+    def _generator(self, device: torch.device) -> torch.Generator:
+        if device not in self.generators:
+            self.generators[device] = torch.Generator(device).manual_seed(self.seed)
+        return self.generators[device]
+
+    def _dropout(self, x: Tensor, p: float, training: bool, inplace: bool) -> Tensor:
+        if not training or p in (0, 1):  # nothing is drawn
+            return torch.nn.functional.dropout(x, p, training, inplace)
+        kept = torch.empty_like(x).bernoulli_(1 - p, generator=self._generator(x.device))
+        scale = kept / (1 - p)
+        return x.mul_(scale) if inplace else x * scale
+
+    def __torch_function__(
+        self,
+        func: Callable[..., Any],
+        types: object,
+        args: tuple[Any, ...] = (),
+        kwargs: dict[str, Any] | None = None,
+    ) -> Any:
+        kwargs = kwargs or {}
+        if func is torch.nn.functional.dropout:
+            return self._dropout(*args, **kwargs)
+        tensor = args[0] if args else kwargs.get("tensor")  # torch.nn.init passes it by name
+        draws = func in (Tensor.uniform_, Tensor.normal_) or "generator" in kwargs
+        if draws and isinstance(tensor, Tensor) and kwargs.get("generator") is None:
+            kwargs = kwargs | {"generator": self._generator(tensor.device)}
+        return func(*args, **kwargs)

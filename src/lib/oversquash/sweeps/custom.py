@@ -1,0 +1,96 @@
+"""A user's function as an arm. Training takes only its edges, so anything else that it changes is refused."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from oversquash.graph import Graph, as_graph
+from oversquash.graph.convert import is_networkx, is_pyg, is_scipy, is_tensor
+from oversquash.sweeps.space import Configuration
+from oversquash.training.inputs import as_array, feature_matrix, has_one_way, refuse_hetero, weight_name
+from oversquash.training.task import Task
+
+
+def _weights(result: Any) -> str | None:
+    """Name the weights of a graph of any kind, unless all are 1."""
+    if is_pyg(result):
+        return weight_name(result)
+    if is_scipy(result):
+        weighted = not np.isin(result.tocsr().data, (0, 1)).all()
+        return "matrix entries other than 0 and 1" if weighted else None
+    for name in ("weight", "edge_weight"):
+        if is_networkx(result) and any(value != 1 for *_, value in result.edges(data=name, default=1)):
+            return name
+        if isinstance(result, pd.DataFrame) and name in result and (result[name].dropna() != 1).any():
+            return name
+    return None
+
+
+def _is_directed(result: Any) -> bool:
+    """Tell whether some edge goes one way. A list of edges has no directions: it may give each once."""
+    if is_pyg(result):
+        return has_one_way(as_array(result.edge_index))
+    if is_tensor(result):
+        return has_one_way(as_array(result))
+    if is_scipy(result):
+        return has_one_way(np.stack(result.nonzero()))
+    if is_networkx(result):
+        return not all(result.has_edge(v, u) for u, v in result.edges())
+    return False
+
+
+def _node_count(result: Any) -> int | None:
+    """Return the number of nodes, if the graph states it. Others may leave out nodes without edges."""
+    if is_scipy(result):
+        return result.shape[0]
+    if is_pyg(result) and ("x" in result or "num_nodes" in result):
+        return result.num_nodes
+    return None
+
+
+def _changed_attribute(result: Any, task: Task, index: int, nodes: slice) -> str | None:
+    """Name what a PyG ``Data`` holds for training that differs from the task's graph with this index."""
+    if "x" in result:
+        old, new = task.features[nodes], feature_matrix([result.x])
+        if new.shape != old.shape or (new != old).nnz:
+            return "x"
+    y = task.given_y if task.offsets is None else task.given_y[index : index + 1]
+    for name, values in (("y", y), ("readout_mask", task.pooled[nodes])):
+        if name in result and not np.array_equal(as_array(result[name]).ravel(), values):
+            return name
+    return None
+
+
+def _edges(result: Any, task: Task, index: int, nodes: slice) -> np.ndarray:
+    refuse_hetero(result)
+    graph, size = as_graph(result), nodes.stop - nodes.start
+    if _node_count(result) not in (None, size):
+        raise ValueError(f"It has {graph.num_nodes} nodes, and must keep the {size} that it was given.")
+    positions = pd.RangeIndex(size).get_indexer(graph.labels)
+    if (positions < 0).any():
+        stranger = graph.labels.tolist()[positions.argmin()]
+        raise ValueError(f"It has the node {stranger!r}, but the nodes are 0 to {size - 1}.")
+    if is_pyg(result) and (name := _changed_attribute(result, task, index, nodes)):
+        raise ValueError(f"It has a changed {name}, and an arm may change only the edges.")
+    if name := _weights(result):
+        raise ValueError(f"It has edge weights ({name}). Only the arm 'diffusion' trains on weights.")
+    if _is_directed(result):
+        raise ValueError("It has one-way edges, and training is undirected. Give each edge both ways.")
+    return positions[graph.edges]
+
+
+def users_edges(
+    arm: Callable[[Any, Configuration], Any], task: Task, index: int, graph: Graph, c: Configuration
+) -> np.ndarray:
+    """Apply a function to the task's graph with this index, and return the edges of its result."""
+    start = 0 if task.offsets is None else int(task.offsets[index])
+    nodes = slice(start, start + graph.num_nodes)
+    data = graph.to_pyg()  # without the classes, which a rewiring must not see
+    data.x = task.tensor(nodes)
+    result = arm(data, c)
+    try:
+        return _edges(result, task, index, nodes)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"The result of the arm {arm.__name__} cannot be trained on. {error}") from None

@@ -1,0 +1,93 @@
+"""What a user's arm may return."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from torch_geometric import transforms
+from torch_geometric.data import Data
+
+import oversquash as osq
+from oversquash.datasets import planted_partition, ring_transfer
+from oversquash.sweeps.arms import ARMS, PEERS, UNBUDGETED
+from oversquash.transforms import SDRF, FoSR
+
+DATA = planted_partition(60)
+SMALL = {"configurations": 1, "splits": 1, "space": {"width": 16, "steps": 2}}
+
+
+def sweep_with(change, data=DATA):
+    def mine(data, configuration):
+        return change(data)
+
+    return osq.sweep(data, **SMALL, arms=[mine])
+
+
+def once(data):
+    return data.edge_index[:, data.edge_index[0] < data.edge_index[1]]
+
+
+REFUSED = {
+    "edge_weight": (lambda d: d.update({"edge_weight": torch.arange(d.num_edges)}), "weights .edge_weight"),
+    "GDC": (transforms.GDC(), "weights .edge_attr"),
+    "NetworkX weights": (lambda d: nx.Graph([(0, 1, {"weight": 2})]), "edge weights"),
+    "SciPy weights": (lambda d: osq.as_graph(d).to_scipy() / 2, "edge weights"),
+    "table weights": (lambda d: osq.as_graph(d).to_frame().assign(weight=0.5), "edge weights"),
+    "new x": (transforms.NormalizeFeatures(), "changed x"),
+    "x in place": (lambda d: d.update({"x": d.x.mul_(2)}), "changed x"),
+    "wider x": (transforms.Constant(), "changed x"),
+    "y": (lambda d: d.update({"y": torch.arange(d.num_nodes)}), "changed y"),
+    "readout": (lambda d: d.update({"readout_mask": torch.arange(d.num_nodes) < 2}), "changed readout_mask"),
+    "more nodes": (transforms.VirtualNode(), "must keep the"),
+    "fewer nodes": (lambda d: d.subgraph(torch.arange(4)), "It has 4 nodes"),
+    "smaller matrix": (lambda d: osq.as_graph(d).to_scipy()[:4, :4], "It has 4 nodes"),
+    "one-way Data": (lambda d: d.update({"edge_index": once(d)}), "one-way"),
+    "one-way tensor": (once, "one-way"),
+    "one-way NetworkX": (lambda d: nx.DiGraph([(0, 1)]), "one-way"),
+    "one-way SciPy": (lambda d: nx.to_scipy_sparse_array(nx.cycle_graph(len(d.x), nx.DiGraph)), "one-way"),
+    "HeteroData": (lambda d: d.to_heterogeneous(), "HeteroData"),
+    "nothing": (lambda d: None, "NoneType"),
+}
+KEPT = {
+    "Data": lambda d: d,
+    "other attributes": lambda d: d.update({"edge_type": torch.arange(d.num_edges), "x": d.x.double()}),
+    "unit weights": lambda d: d.update({"edge_weight": torch.ones(d.num_edges)}),
+    "self-loops": transforms.AddSelfLoops(),
+    "the data with its classes": lambda d: DATA,
+    "no features": lambda d: Data(edge_index=d.edge_index, num_nodes=60),
+    "tensor": lambda d: d.edge_index,
+    "each edge once": lambda d: once(d).T.tolist(),
+    "array": lambda d: once(d).T.numpy(),
+    "table": lambda d: pd.DataFrame(once(d).T.numpy()),
+    "SciPy": lambda d: osq.as_graph(d).to_scipy(),
+    "both ways in NetworkX": lambda d: nx.DiGraph(d.edge_index.T.tolist()),
+}
+
+
+@pytest.mark.parametrize("data", [DATA, ring_transfer(4, graphs=10)], ids=["nodes", "graphs"])
+@pytest.mark.parametrize("case", REFUSED)
+def test_what_training_cannot_use_is_refused(case, data):
+    change, message = REFUSED[case]
+    with pytest.raises(ValueError, match=f"arm mine .*{message}"):
+        sweep_with(change, data)
+
+
+@pytest.mark.parametrize("case", KEPT)
+def test_the_same_graph_in_any_form_gives_the_same_runs(case):
+    unchanged = osq.sweep(DATA, **SMALL, arms=["None"])
+    assert sweep_with(KEPT[case]).drop(columns="arm").equals(unchanged.drop(columns="arm"))
+
+
+@pytest.mark.parametrize("transform", [SDRF(steps=2), FoSR(steps=2)], ids=repr)
+def test_our_transforms_serve_in_an_arm(transform):
+    assert sweep_with(transform).edges_added.tolist() == [2]
+
+
+def test_every_arm_trains_on_graphs_of_one_node_or_without_edges():
+    graphs = [planted_partition(8, features=3, seed=n) for n in range(8)]
+    graphs += [Data(x=torch.ones(n, 3), edge_index=torch.empty(2, 0, dtype=torch.long)) for n in (1, 2)]
+    for number, graph in enumerate(graphs):
+        graph.y = torch.tensor([number % 2])
+    runs = osq.sweep(graphs, **SMALL, arms=[*ARMS, *PEERS, *UNBUDGETED])
+    assert np.isfinite(runs.test_accuracy).all()
