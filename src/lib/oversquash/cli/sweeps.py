@@ -18,12 +18,14 @@ def _sweep(arguments: argparse.Namespace) -> None:
     if "data" not in options:
         raise ValueError(f'{source} does not say what to train on. Add a line such as data = "Texas".')
     if arguments.full_scale:
+        if arguments.configurations is not None and arguments.splits is not None:
+            raise ValueError("With both --configurations and --splits, --full-scale has nothing left to set.")
         options["configurations"], options["splits"] = full_scale(str(options["data"]))
-    for name in ("store", "preset", "configurations", "splits", "arms", "seed", "backend", "scheduler"):
+    for name in ("store", "preset", "configurations", "splits", "arms", "seed", "device", "scheduler"):
         if getattr(arguments, name) is not None:
             options[name] = getattr(arguments, name)
-    if arguments.backend:  # under either name, it wins over the file
-        options.pop("device", None)
+    if arguments.device is not None:  # under either name, it wins over the file
+        options.pop("backend", None)
     options.setdefault("store", Path("results", f"sweep-{Path(source).stem.lower()}"))
     if str(options["data"]).lower().endswith(".npz"):
         options["data"] = labelled_graph(Path(options["data"]))
@@ -46,10 +48,13 @@ def scale_options(command: Any) -> None:
     """Add the options that say how large a sweep is and where it runs."""
     command.add_argument("--configurations", type=int, help="how many to draw")
     command.add_argument(
-        "--full-scale", action="store_true", help="as many configurations and splits as the paper"
+        "--full-scale",
+        action="store_true",
+        default=None,
+        help="as many configurations and splits as the paper",
     )
     command.add_argument(
-        "--backend", "--device", help="cpu, or cuda to train on an NVIDIA GPU (default: cpu)"
+        "--device", "--backend", help="cpu, or cuda to train on an NVIDIA GPU (default: cpu)"
     )
     command.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 

@@ -1,21 +1,45 @@
 """The ``replicate`` subcommand."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import Any
 
-from oversquash._util import choose, write_parquet
+from oversquash._util import choose, whole, write_parquet
 from oversquash.cli.sweeps import scale_options
 from oversquash.replication import RECIPES, SWEEPS, replicate
 from oversquash.replication.store import SHIPPED
 from oversquash.replication.sweep_tables import full_scale
 from oversquash.sweeps import sweep
+from oversquash.training.train import placed
+
+_SCALE_OPTIONS = ("configurations", "device", "full_scale", "scheduler")
+
+
+def _given(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Return those of the scale options that are on the command line."""
+    return {key: getattr(arguments, key) for key in _SCALE_OPTIONS if getattr(arguments, key) is not None}
+
+
+def _check_options(names: list[str], arguments: argparse.Namespace) -> None:
+    """Refuse an option that applies to none of these names, and say if it applies to only some."""
+    tables = [name for name in names if name in RECIPES]
+    for key in _given(arguments):
+        flag = "--" + key.replace("_", "-")
+        without = [name for name in tables if key not in RECIPES[name].settings]
+        if without == names:
+            raise ValueError(f"{flag} does not apply to {', '.join(without)}.")
+        if without:
+            print(f"{flag} applies to all but {', '.join(without)}.", file=sys.stderr)
+    if arguments.ship and tables and arguments.datasets:
+        raise ValueError("A shipped table covers all of its benchmarks, so --ship cannot go with --datasets.")
+    if arguments.ship and tables and arguments.configurations:
+        raise ValueError("A shipped table has the book's scale, so --ship cannot go with --configurations.")
 
 
 def _table(name: str, folder: Path, arguments: argparse.Namespace) -> None:
-    if arguments.ship and arguments.datasets:
-        raise ValueError("A shipped table covers all of its benchmarks, so --ship cannot go with --datasets.")
-    table = replicate(name, arguments.datasets)
+    settings = {key: value for key, value in _given(arguments).items() if key in RECIPES[name].settings}
+    table = replicate(name, arguments.datasets, **settings)
     # A slice gets a name of its own, so that it never replaces a whole table.
     path = folder / f"{'_'.join([name, *(table.attrs['datasets'] if arguments.datasets else [])])}.parquet"
     write_parquet(table, path)
@@ -38,7 +62,7 @@ def _sweeps(name: str, folder: Path, arguments: argparse.Namespace) -> None:
             arms=recipe.arms,
             configurations=configurations,
             splits=splits,
-            backend=arguments.backend or "cpu",
+            device=arguments.device or "cpu",
             scheduler=arguments.scheduler,
         )
         print(
@@ -49,7 +73,13 @@ def _sweeps(name: str, folder: Path, arguments: argparse.Namespace) -> None:
 
 def _replicate(arguments: argparse.Namespace) -> None:
     asked = RECIPES if arguments.names == ["all"] else arguments.names
-    for name in [choose(name, RECIPES | SWEEPS, "table") for name in asked]:
+    names = [choose(name, RECIPES | SWEEPS, "table") for name in asked]
+    if arguments.configurations is not None:
+        whole(arguments.configurations, "--configurations", 1)
+    if arguments.device is not None:
+        _, arguments.device = placed("auto", arguments.device)
+    _check_options(names, arguments)
+    for name in names:
         (_sweeps if name in SWEEPS else _table)(
             name, SHIPPED if arguments.ship else arguments.output, arguments
         )
@@ -80,5 +110,5 @@ def register(commands: Any) -> None:
     where.add_argument(
         "--ship", action="store_true", help="write the copy in the package, which the book shows"
     )
-    scale_options(command.add_argument_group("for sweeps"))
+    scale_options(command.add_argument_group("for sweeps; some tables take --configurations or --device"))
     command.set_defaults(run=_replicate)

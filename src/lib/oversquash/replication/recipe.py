@@ -1,7 +1,8 @@
 """What a table is made from."""
 
+import inspect
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -11,6 +12,12 @@ class Recipe(NamedTuple):
 
     rows: Callable[..., pd.DataFrame]
     datasets: tuple[str, ...]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings that the table takes, with their defaults."""
+        _, *options = inspect.signature(self.rows).parameters.values()
+        return {option.name: option.default for option in options}
 
     @property
     def summary(self) -> str:

@@ -1,6 +1,5 @@
 """The list of tables, and the loop that computes one over the benchmarks."""
 
-import inspect
 import time
 from collections.abc import Iterable
 from typing import Any
@@ -60,8 +59,11 @@ def replicate(name: str, datasets: str | Iterable[str] | None = None, **settings
     recipe = RECIPES[name]
     wanted = [datasets] if isinstance(datasets, str) else datasets or recipe.datasets
     names = [choose(dataset, recipe.datasets, f"benchmark for {name}") for dataset in wanted]
-    _, *options = inspect.signature(recipe.rows).parameters.values()
-    settings = {option.name: option.default for option in options} | settings
+    if unknown := [setting for setting in settings if setting not in recipe.settings]:
+        raise ValueError(
+            f"{name} has no setting {unknown[0]}. It has: {', '.join(recipe.settings) or 'none'}."
+        )
+    settings = recipe.settings | settings
 
     start = time.perf_counter()
     parts = {dataset: recipe.rows(dataset, **settings) for dataset in progress(names, desc=name)}

@@ -1,7 +1,8 @@
-"""The tables of chapter 12. Every finished run is kept in the cache folder, so a table resumes."""
+"""The tables of chapter 12. Finished runs are kept in the cache folder, if it can be written, to resume."""
 
 import hashlib
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import product
 from typing import Any
 
@@ -18,16 +19,24 @@ SPACES = ("Euclidean", "hyperbolic", "spherical", "matched", "warped")
 
 
 def _runs(dataset: str, arms: Iterable[str], seeds: int, kind: str = "run", **options: Any) -> pd.DataFrame:
+    import torch
+
     from oversquash.riemannian import experiment
 
+    if str(options.get("device")).startswith("cuda") and not torch.cuda.is_available():
+        raise OSError("Training on 'cuda' needs an NVIDIA GPU, and PyTorch sees none. Choose 'cpu'.")
     parts = []
     for arm, seed in product(arms, range(seeds)):
         key = repr((source_digest(experiment.__name__), kind, dataset, arm, seed, options))
         path = cache_folder() / "runs" / f"{hashlib.sha256(key.encode()).hexdigest()[:20]}.parquet"
-        if not path.exists():
+        try:
+            history = pd.read_parquet(path)
+        except OSError:
             history = getattr(experiment, kind)(dataset, arm, seed, **options)
-            write_parquet(history.astype(dict.fromkeys(history.select_dtypes(float), "float32")), path)
-        parts.append(pd.read_parquet(path))
+            history = history.astype(dict.fromkeys(history.select_dtypes(float), "float32"))
+            with suppress(OSError):  # the cache only saves time
+                write_parquet(history, path)
+        parts.append(history)
     runs = pd.concat(parts, ignore_index=True)
     return runs.dropna(subset="radius").reset_index(drop=True) if "radius" in runs else runs
 
