@@ -113,6 +113,11 @@ REFUSED = {
         "#BioGRID Interaction ID\tEntrez Gene A\tEntrez Gene B\tSymbol A\n" + lines("90{n}\t{u}\t{v}\tG{u}"),
         "first column, headed '#BioGRID Interaction ID'",
     ),
+    "biogrid with all its ids": (
+        "#BioGRID Interaction ID\tGene A\tGene B\tID A\tID B\tSymbol A\tSymbol B\n"
+        + lines("90{n}\t{u}\t{v}\t50{u}\t50{v}\tG{u}\tG{v}"),
+        "first column, headed '#BioGRID Interaction ID'",
+    ),
     "row numbers": (pd.DataFrame(PAW).to_csv(header=False), "first column"),
     "row numbers and names": (pd.DataFrame(NAMED_PAW).to_csv(header=False), "first column"),
     "row numbers and weights": (lines("{n},{u},{v},0.5"), "first column"),

@@ -7,9 +7,19 @@ import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
+_NEW_DRAWS = (torch.rand, torch.randn, torch.randint, torch.randperm)
+_DRAWS_ON_A_TENSOR = (
+    Tensor.uniform_,
+    Tensor.normal_,
+    Tensor.bernoulli,
+    Tensor.bernoulli_,
+    torch.bernoulli,
+    torch.multinomial,
+)
+
 
 class Seeded(TorchFunctionMode):
-    """A context in which this thread's initial weights and dropout come from a generator of their own.
+    """A context in which this thread's initial weights, dropout and noise come from a generator of their own.
 
     Layers take no generator, and PyTorch's global one is shared by all threads. On the CPU the draws are
     those that would follow ``torch.manual_seed(seed)``. Entering the context again continues the stream.
@@ -42,8 +52,16 @@ class Seeded(TorchFunctionMode):
         kwargs = kwargs or {}
         if func is torch.nn.functional.dropout:
             return self._dropout(*args, **kwargs)
+        if kwargs.get("generator") is not None:
+            return func(*args, **kwargs)
+        if func in (torch.rand_like, torch.randn_like):
+            noise = torch.empty_like(*args, **kwargs)
+            fill = noise.uniform_ if func is torch.rand_like else noise.normal_
+            return fill(generator=self._generator(noise.device))
         tensor = args[0] if args else kwargs.get("tensor")  # torch.nn.init passes it by name
-        draws = func in (Tensor.uniform_, Tensor.normal_) or "generator" in kwargs
-        if draws and isinstance(tensor, Tensor) and kwargs.get("generator") is None:
+        if func in _NEW_DRAWS:
+            device = torch.device(kwargs.get("device") or torch.get_default_device())
+            kwargs = kwargs | {"generator": self._generator(device)}
+        elif isinstance(tensor, Tensor) and (func in _DRAWS_ON_A_TENSOR or "generator" in kwargs):
             kwargs = kwargs | {"generator": self._generator(tensor.device)}
         return func(*args, **kwargs)

@@ -78,7 +78,8 @@ def _refuse_matrix(table: Table) -> None:
         rows, height = rows[1:], height - 1
     cells = np.array([[_number(field) for field in row] for row in rows])
     numeric = np.isnan(cells).mean(axis=0) < 0.5
-    if not numeric[:2].all() or (numeric.sum() == 2 and not named):
+    columns_of_words = (~numeric).sum()  # one may be a stray remark, but a matrix has no more
+    if not numeric[:2].all() or columns_of_words > 1 or (numeric.sum() == 2 and not named):
         return
     cells = cells[:, numeric]
     width, binary = cells.shape[1], np.isin(cells, (-1, 0, 1)).all()
