@@ -24,8 +24,9 @@ async () => {
 
   await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))));
   for (const box of all("*")) {
-    const scrolls = ["auto", "scroll"].includes(getComputedStyle(box).overflowX);
-    if (!scrolls || box.scrollWidth <= box.clientWidth + 2 || !box.checkVisibility()) continue;
+    const { overflowX, paddingRight } = getComputedStyle(box);
+    const hidden = box.scrollWidth - parseFloat(paddingRight) - box.clientWidth;
+    if (!["auto", "scroll"].includes(overflowX) || hidden <= 2 || !box.checkVisibility()) continue;
     const says = getComputedStyle(box, "::after").content.includes("Scroll");
     if (!says || box.tabIndex < 0) report("scrolls without a sign", `${box.className} ${box.textContent}`);
   }

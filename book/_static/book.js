@@ -31,10 +31,15 @@ async function markWhatScrolls() {
   );
   const isTooWide = (box) => {
     const content = box.matches("span.math") ? box.querySelector("mjx-math")?.offsetWidth : box.scrollWidth;
-    return box.clientWidth > 0 && content > box.clientWidth + 1;
+    const padding = parseFloat(getComputedStyle(box).paddingRight);
+    return box.clientWidth > 0 && content - padding > box.clientWidth + 1;
   };
+  // The sign changes the size of its box, so a box is judged again only once its width has changed.
+  const markedAt = new Map();
   const mark = (box) => {
+    if (markedAt.get(box) === box.offsetWidth) return;
     const scrolls = isTooWide(box);
+    markedAt.set(box, scrolls ? box.offsetWidth : null);
     requestAnimationFrame(() => {
       box.classList.toggle("scrolls", scrolls);
       if (scrolls) box.tabIndex = 0;
