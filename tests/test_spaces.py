@@ -105,6 +105,23 @@ class TestContract:
             if k == K:
                 assert [stretches.min().item(), stretches.max().item()] == pytest.approx([least, most])
 
+    @pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+    def test_it_keeps_geoopts_contract(self, space, dtype):
+        torch.manual_seed(0)
+        anywhere = torch.cat([5 * torch.randn(20, space.size), torch.zeros(1, space.size)]).to(dtype)
+        drawn, origin = space.random(4, space.size, dtype=dtype), space.origin((2, space.size), dtype=dtype)
+        for points in (space.projx(anywhere), drawn, origin):
+            assert space.check_point_on_manifold(points, explain=True) == (True, None)
+            assert_close(space.projx(points), points)
+        assert space.check_point_on_manifold(anywhere) == torch.equal(space.projx(anywhere), anywhere)
+        assert not space.check_point_on_manifold(anywhere * torch.nan)
+        assert not space.check_point_on_manifold(anywhere[:, 1:])
+        assert (drawn.shape, drawn.dtype, drawn.manifold) == ((4, space.size), dtype, space)
+        assert space.dist(drawn[0], drawn[1]) > 0
+        assert_close(origin, space.pole(dtype).expand(2, -1))
+        with pytest.raises(ValueError, match="coordinates"):
+            space.random(4, space.size + 1)
+
     def test_geoopt_can_optimise_on_it(self, space):
         goal = space.exp(torch.full((space.dim,), 0.3).double()).detach()
         point = geoopt.ManifoldParameter(space.pole(torch.float64).detach(), manifold=space)
@@ -205,3 +222,11 @@ def test_the_warped_curvature_shows_in_small_right_triangles(offset):
     ends = space.exp(side * torch.eye(2).double(), p)
     measured = 3 * (2 * side**2 - space.squared_dist(*ends)) / side**4
     assert measured.item() == pytest.approx(space.curvature_at(p).item(), rel=0.03)
+
+
+@pytest.mark.parametrize("manifold", [geoopt.PoincareBall(c=4.0), geoopt.Lorentz(k=4.0), geoopt.Sphere()])
+def test_a_point_outside_is_projected_as_geoopt_does(manifold):
+    outside = torch.tensor([[3.0, 4.0, 0.0], [-1.0, 2.0, 2.0]])
+    space = as_space(manifold, 3 if isinstance(manifold, geoopt.PoincareBall) else 2)
+    assert not space.check_point_on_manifold(outside)
+    assert_close(space.projx(outside), manifold.projx(outside))

@@ -139,6 +139,13 @@ class Stereographic(Space):
         step = SPHERICAL_STEP if self.positive else HYPERBOLIC_STEP
         return v * shrinkage(abs(self.curvature) / step**2 * dot(v, v))
 
+    def projx(self, x: Tensor) -> Tensor:
+        if self._value >= 0:
+            return x
+        margin = 4e-3 if x.dtype == torch.float32 else 1e-5  # geoopt's
+        near_rim = torch.nn.functional.normalize(x, dim=-1) * (1 - margin) / (-self.curvature) ** 0.5
+        return torch.where(self._room(x) > 0, x, near_rim)
+
     def extra_repr(self) -> str:
         return f"{self.dim}, curvature={self._value:.4g}"
 
@@ -217,6 +224,10 @@ class Lorentz(_Embedded):
         require_sign(curvature, -1, "hyperbolic space")
         super().__init__(dim, curvature)
 
+    def projx(self, x: Tensor) -> Tensor:
+        rest = x[..., 1:]
+        return torch.cat([(self.radius**2 + dot(rest, rest)).sqrt(), rest], -1)
+
 
 class Sphere(_Embedded):
     """The sphere x₀² + x₁² + … = 1/κ, less the pole's antipode, where no frame can be smooth."""
@@ -224,3 +235,7 @@ class Sphere(_Embedded):
     def __init__(self, dim: int, curvature: float = 1.0) -> None:
         require_sign(curvature, 1, "a sphere")
         super().__init__(dim, curvature)
+
+    def projx(self, x: Tensor) -> Tensor:
+        nearest = self.radius * torch.nn.functional.normalize(x, dim=-1)
+        return torch.where(dot(x, x) == 0, self.pole(x.dtype).to(x.device), nearest)

@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Callable
 from numbers import Integral
 from typing import Any
 
@@ -124,19 +125,41 @@ class Space(geoopt.Manifold):
         return self.transp(x, x, u)
 
     def projx(self, x: Tensor) -> Tensor:
-        return self.exp(self.log(x))
+        return x  # unless a space says otherwise, every row is a point
+
+    def origin(self, *size: Any, dtype: Any = None, device: Any = None, seed: int | None = None) -> Tensor:
+        return self._points(torch.zeros, size, dtype, device)
+
+    def random(self, *size: Any, dtype: Any = None, device: Any = None) -> Tensor:
+        return self._points(torch.randn, size, dtype, device)
+
+    def _points(self, draw: Callable[..., Tensor], size: Any, dtype: Any, device: Any) -> Tensor:
+        """Return points of this shape, reached from the pole by steps that ``draw`` makes."""
+        shape = geoopt.utils.size2shape(*size)
+        self._assert_check_shape(shape, "size")
+        v = draw((*shape[:-1], self.dim), dtype=dtype or self.dtype, device=device or self.device)
+        return geoopt.ManifoldTensor(self.exp(self.shorten(v / self.dim**0.5)).detach(), manifold=self)
+
+    def _check_shape(self, shape: tuple[int, ...], name: str) -> tuple[bool, str | None]:
+        if tuple(shape[-1:]) == (self.size,):
+            return True, None
+        return False, f"the last axis of {name} must have the {self.size} coordinates of {self}"
 
     def egrad2rgrad(self, x: Tensor, u: Tensor) -> Tensor:
         frame = self.from_frame(torch.eye(self.dim, dtype=x.dtype, device=x.device), x.unsqueeze(-2))
         return self.from_frame((frame * u.unsqueeze(-2)).sum(-1), x)
 
     def _check_point_on_manifold(self, x: Tensor, *, atol: float = 1e-5, rtol: float = 1e-5) -> Any:
-        return torch.allclose(self.projx(x), x, rtol, atol), f"the point is not on {self}"
+        if x.isfinite().all() and torch.allclose(self.projx(x), x, rtol, atol):
+            return True, None
+        return False, f"the point is not on {self}"
 
     def _check_vector_on_tangent(
         self, x: Tensor, u: Tensor, *, atol: float = 1e-5, rtol: float = 1e-5
     ) -> Any:
-        return torch.allclose(self.proju(x, u), u, rtol, atol), f"the vector is not tangent to {self}"
+        if torch.allclose(self.proju(x, u), u, rtol, atol):
+            return True, None
+        return False, f"the vector is not tangent to {self}"
 
 
 class Euclidean(Space):
@@ -207,6 +230,9 @@ class Product(Space):
 
     def shorten(self, v: Tensor) -> Tensor:
         return torch.cat(self._each("shorten", v, self.dims, None), -1)
+
+    def projx(self, x: Tensor) -> Tensor:
+        return torch.cat(self._each("projx", x, self.sizes, None), -1)
 
     def squared_dist(self, x: Tensor, y: Tensor) -> Tensor:
         return torch.stack(self._each("squared_dist", x, self.sizes, y)).sum(0)
