@@ -1,3 +1,5 @@
+import pickle
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from torch_geometric.nn import GAT
 from torch_geometric.nn import GCN as PygGCN
 
 import oversquash as osq
+from oversquash.diagnostics import effective_resistance
 from oversquash.riemannian import (
     HGCN,
     EuclideanGCN,
@@ -17,8 +20,9 @@ from oversquash.riemannian import (
     RiemannianGCN,
     Sphere,
     Warped,
+    theorem1,
 )
-from oversquash.sensitivity import jacobian_blocks, pairs_at_distance
+from oversquash.sensitivity import jacobian_blocks, jacobian_norms, pairs_at_distance
 from oversquash.sensitivity.pairs import whole_graph_blocks
 from oversquash.training.models import GCN
 from support import graphs
@@ -111,3 +115,69 @@ def test_drawn_pairs_are_distinct_and_at_the_distance(graph, distance, count):
 def test_bad_pairs_are_named(pairs, message):
     with pytest.raises(ValueError, match=message):
         jacobian_blocks(HGCN(4), torch.ones(2, 4), torch.tensor([[0], [1]]), pairs)
+
+
+@pytest.mark.parametrize("labels", [[3, 1, 0, 2, 4], list("dbace"), [(n, 0) for n in range(5)]])
+def test_drawn_pairs_name_the_same_nodes_to_every_function(labels):
+    graph = nx.path_graph(labels)
+    pairs = pairs_at_distance(graph, 4, 2)
+    assert sorted(pairs.tolist()) == [[0, 4], [4, 0]]
+    assert set(pairs.labelled()[0]) == {labels[0], labels[4]}
+    for form in (pairs, pairs[::-1], list(pairs), pairs.labelled(), pickle.loads(pickle.dumps(pairs))):
+        assert effective_resistance(graph, form) == pytest.approx([4, 4])
+    model, edge_index = RiemannianGCN(Poincare(2), 4, act=None), osq.as_graph(graph).to_pyg().edge_index
+    assert theorem1(model, torch.zeros(5, 2), edge_index, pairs).influence.tolist() == pytest.approx(
+        [1 / 54] * 2
+    )
+    assert torch.arange(5)[pairs[:, 0]].tolist() == pairs[:, 0].tolist()
+    assert type(pairs + 1) is np.ndarray and pairs.max() == 4
+
+
+def centred(module, inputs, output):
+    return 3 * (output - output.mean(0))
+
+
+ALTERATIONS = {
+    "on the model": lambda model: model.register_forward_hook(centred),
+    "on a layer": lambda model: model.convs[0].register_forward_hook(centred),
+    "before": lambda model: model.register_forward_pre_hook(lambda _, given: (given[0].flip(0), given[1])),
+    "on all modules": lambda model: torch.nn.modules.module.register_module_forward_hook(
+        lambda module, inputs, output: centred(module, inputs, output) if module is model else None
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ["PyG's GCN", "the sweep's GCN", "pole"])
+@pytest.mark.parametrize("alteration", ALTERATIONS)
+def test_hooks_are_differentiated_too(name, alteration):
+    model, edge_index = shaken(name, 2, 0).eval(), osq.as_graph(nx.path_graph(6)).to_pyg().edge_index
+    x = torch.randn(6, 4).double()
+    if name == "pole":  # a hook on points must return points
+        model = RiemannianGCN(Warped(3), 2, in_features=4, act=None).double()
+    with ALTERATIONS[alteration](model):
+        whole = torch.autograd.functional.jacobian(lambda x: model(x, edge_index), x)
+        blocks = jacobian_blocks(model, x, edge_index, [(0, 1), (0, 5)], norm="coordinates")
+    assert blocks[1].any()
+    torch.testing.assert_close(blocks, torch.stack([whole[0, :, 1], whole[0, :, 5]]))
+
+
+def test_the_bound_refuses_hooks():
+    model = RiemannianGCN(Warped(2), 1)
+    model.register_forward_hook(centred)
+    with pytest.raises(ValueError, match="hooks"):
+        theorem1(model, torch.zeros(2, 2), torch.tensor([[0], [1]]), [(1, 0)])
+
+
+@pytest.mark.parametrize(("measure", "where"), [(jacobian_blocks, [(0, 29)]), (jacobian_norms, 0)])
+def test_a_wrapped_model_in_training_mode_is_refused_and_unchanged(measure, where):
+    model, edge_index = (
+        PygGCN(4, 4, 6, norm="batch_norm"),
+        osq.as_graph(nx.path_graph(30)).to_pyg().edge_index,
+    )
+    x, before = torch.randn(30, 4), {name: value.clone() for name, value in model.state_dict().items()}
+    with pytest.raises(ValueError, match="training mode"):
+        measure(lambda x, arcs: model(x, arcs), x, edge_index, where)
+    torch.testing.assert_close(dict(model.state_dict()), before, rtol=0, atol=0)
+    assert model.training and model(x, edge_index).shape == (30, 4)
+    model.eval()
+    assert not measure(lambda x, arcs: model(x, arcs), x, edge_index, where)[-1].any()

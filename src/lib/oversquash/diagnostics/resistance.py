@@ -1,6 +1,6 @@
 """Effective resistance: the voltage between two nodes when each edge is one ohm and one ampere flows."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from oversquash.diagnostics.spectral import approximate_inverse, laplacian
 from oversquash.diagnostics.traversal import components
 from oversquash.graph import Graph, as_graph
 from oversquash.graph.convert import edge_array
+from oversquash.graph.positions import Positions
 
 # Up to this many pairs, one iterative solve for each is cheaper than an exact factor.
 FEW_PAIRS = 16
@@ -34,7 +35,7 @@ def effective_resistance(graph: Any, pairs: Iterable[tuple[Hashable, Hashable]])
     graph
         Anything that :func:`~oversquash.as_graph` takes.
     pairs
-        Pairs of node labels, which need not be edges.
+        Pairs of node labels, which need not be edges, or rows from ``pairs_at_distance``.
 
     Returns
     -------
@@ -52,8 +53,7 @@ def effective_resistance(graph: Any, pairs: Iterable[tuple[Hashable, Hashable]])
     array([0.75, 1.  ,  inf])
     """
     graph = as_graph(graph)
-    # NetworkX's view of the edges is a mapping, which an edge list may not be.
-    labels = edge_array(list(pairs) if isinstance(pairs, Mapping) else pairs)
+    labels = _labels(pairs)
     ends = np.array([graph.position(label) for label in labels.ravel().tolist()], int)
     u, v = ends[::2], ends[1::2]
     component = components(graph)
@@ -71,6 +71,15 @@ def effective_resistance(graph: Any, pairs: Iterable[tuple[Hashable, Hashable]])
     if count:
         result[joined] = _by_iteration(graph, u[joined], v[joined])
     return result
+
+
+def _labels(pairs: Any) -> np.ndarray:
+    if isinstance(pairs, Positions):
+        pairs = pairs.labelled()
+    # NetworkX's view of the edges is a mapping, which an edge list may not be.
+    elif isinstance(pairs, Mapping | Iterator | list | tuple):
+        pairs = [pair.labelled() if isinstance(pair, Positions) else pair for pair in pairs]
+    return edge_array(pairs)
 
 
 def _by_factor(inverse: GroundedInverse, u: np.ndarray, v: np.ndarray) -> np.ndarray:

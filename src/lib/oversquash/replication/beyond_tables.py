@@ -118,7 +118,7 @@ def predictors(dataset: str, graphs: int = 40, steps: int = 4, width: int = 16) 
     data, rows = data[:graphs], []
     shared = experiment(data, 1, "best")
     sources = np.array([one.source_index.item() for one in data])
-    size, model = data[0].num_nodes, orthogonal_gcn(width, layers).double()
+    size, model = data[0].num_nodes, orthogonal_gcn(width, layers).double().eval()
     targets, starts = np.flatnonzero(shared.task.pooled), size * np.arange(graphs)
     x = torch.from_numpy(np.random.default_rng(0).normal(size=(graphs * size, width)))
 

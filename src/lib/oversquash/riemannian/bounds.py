@@ -11,7 +11,7 @@ from torch import Tensor
 
 from oversquash.riemannian.layers import RiemannianGCN
 from oversquash.sensitivity.hops import Hop
-from oversquash.sensitivity.pairs import checked_pairs, jacobian_blocks
+from oversquash.sensitivity.pairs import checked_pairs, has_hooks, jacobian_blocks
 
 
 def _spread(curvature: ArrayLike, r: ArrayLike) -> Any:
@@ -120,6 +120,8 @@ def theorem1(
     """
     if not isinstance(model, RiemannianGCN) or not model.takes_points:
         raise ValueError("Theorem 1 is about a RiemannianGCN whose inputs are points: leave out in_features.")
+    if has_hooks(model):
+        raise ValueError("Theorem 1 is about the layers as they are written: remove the model's hooks.")
     if callable(model.convs[0].act) and lipschitz is None:
         raise ValueError("Pass lipschitz, the Riemannian Lipschitz constant of your activation.")
     pairs, hop, depth = checked_pairs(pairs, len(x)), Hop(edge_index, x), model.depth

@@ -158,7 +158,9 @@ def train_links(
     if max_epochs < 0 or every < 1 or (patience is not None and patience < 1):
         raise ValueError("max_epochs cannot be negative, and every and patience must be at least 1.")
     if pairs is not None and not is_replayable(model):
-        raise ValueError("pairs needs one of the library's own models. Measure yours with jacobian_blocks.")
+        raise ValueError(
+            "pairs needs one of the library's own models, without hooks. Measure yours with jacobian_blocks."
+        )
     hop = Hop(split.train.to_pyg().edge_index.to(x.device), x, model.normalisation)
     corridors = None if pairs is None else Corridors(hop, checked_pairs(pairs, len(x)), model.depth)
     features, edges = x if model.takes_points else packed(x), split.train.edges

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -14,11 +15,36 @@ if TYPE_CHECKING:
 
 
 @contextmanager
+def _refusing_training() -> Iterator[None]:
+    """Stop any module that this thread calls in training mode, before it can change."""
+    from torch.nn.modules.module import register_module_forward_pre_hook
+
+    thread = threading.get_ident()
+
+    def refuse(module: Module, inputs: object) -> None:
+        if module.training and threading.get_ident() == thread:
+            raise ValueError(
+                f"The function calls a {type(module).__name__} in training mode, where dropout and batch "
+                "norm would falsify the Jacobian. Call eval() on the model first, or pass the model itself."
+            )
+
+    with register_module_forward_pre_hook(refuse):
+        yield
+
+
+@contextmanager
 def evaluating(model: object) -> Iterator[None]:
-    """Switch off dropout for a while, and leave every part of the model as it was."""
+    """Switch off dropout for a while, and leave every part of the model as it was.
+
+    The modules behind a plain function are out of reach, so they must be in evaluation mode already.
+    """
     import torch
 
-    modes = {part: part.training for part in model.modules()} if isinstance(model, torch.nn.Module) else {}
+    if not isinstance(model, torch.nn.Module):
+        with _refusing_training():
+            yield
+        return
+    modes = {part: part.training for part in model.modules()}
     try:
         for part in modes:
             part.training = False
@@ -50,7 +76,8 @@ def jacobian_norms(
     ----------
     model
         Maps node features and an ``edge_index`` to one row for each node. A ``torch.nn.Module`` is measured
-        in evaluation mode, so without dropout, and is left as it was.
+        in evaluation mode, so without dropout, and is left as it was. A plain function is refused if it
+        calls a module that is in training mode.
     x, edge_index
         The input at which to differentiate.
     target

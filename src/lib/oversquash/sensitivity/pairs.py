@@ -8,6 +8,7 @@ import numpy as np
 
 from oversquash._util import choose
 from oversquash.graph import as_graph
+from oversquash.graph.positions import Positions
 from oversquash.sensitivity.jacobians import evaluating
 
 if TYPE_CHECKING:
@@ -16,11 +17,14 @@ if TYPE_CHECKING:
 NORMS = ("riemannian", "coordinates")
 
 
-def pairs_at_distance(graph: Any, distance: int, count: int = 100, *, seed: int = 0) -> np.ndarray:
+def pairs_at_distance(graph: Any, distance: int, count: int = 100, *, seed: int = 0) -> Positions:
     """Draw rows ``(target, source)`` of node positions that are exactly ``distance`` hops apart.
 
     Targets are drawn without replacement from the nodes that have such a partner, and each takes one of its
     partners at random. If the targets run out, they take further partners. No pair comes twice.
+
+    Positions index ``x`` and ``edge_index``. The array remembers the graph's labels, so it names the same
+    nodes to ``effective_resistance``, and its ``labelled()`` gives them for any other use.
 
     Raises
     ------
@@ -36,7 +40,8 @@ def pairs_at_distance(graph: Any, distance: int, count: int = 100, *, seed: int 
 
     if distance < 0 or count < 1:
         raise ValueError(f"Ask for at least one pair at a distance of 0 or more, not {count} at {distance}.")
-    adjacency, rng = as_graph(graph).to_scipy(), np.random.default_rng(seed)
+    graph = as_graph(graph)
+    adjacency, rng = graph.to_scipy(), np.random.default_rng(seed)
     found: list[tuple[int, int, int]] = []
     targets = 0
     for target in rng.permutation(adjacency.shape[0]):
@@ -50,7 +55,8 @@ def pairs_at_distance(graph: Any, distance: int, count: int = 100, *, seed: int 
         raise ValueError(
             f"The graph has only {len(found)} ordered pairs at distance {distance}, not {count}."
         )
-    return np.array(sorted(found, key=lambda row: row[0])[:count], np.int64)[:, 1:]
+    rows = np.array(sorted(found, key=lambda row: row[0])[:count], np.int64)
+    return Positions(rows[:, 1:], graph.labels)
 
 
 def checked_pairs(pairs: Any, nodes: int) -> np.ndarray:
@@ -77,19 +83,37 @@ def in_frames(model: Any, blocks: Tensor, inputs: Any, outputs: Tensor) -> Tenso
     return blocks
 
 
+def has_hooks(model: Any) -> bool:
+    """Tell whether hooks, or a replaced ``forward``, may make a module differ from its class."""
+    import torch
+
+    for holder in (*model.modules(), torch.nn.modules.module):  # the last holds the hooks of all modules
+        for name, value in vars(holder).items():
+            if name == "forward" or (name.endswith("_hooks") and "state_dict" not in name and value):
+                return True
+    return False
+
+
+def _has_foreign_parts(model: Any) -> bool:
+    libraries = ("torch", "torch_geometric", "oversquash")
+    _, *parts = model.modules()
+    return any(type(part).__module__.partition(".")[0] not in libraries for part in parts)
+
+
 def is_replayable(model: Any) -> bool:
     """Tell whether a model can run on corridors. A subclass may not: a skip connection would mix up rows."""
-    return vars(type(model)).get("replayable", False)
+    return vars(type(model)).get("replayable", False) and not has_hooks(model)
 
 
 def _with_hops(model: Any) -> tuple[Any, int, str] | None:
     """Return the model as a function of a ``Hop``, with its depth and normalisation, if we know its form."""
     import torch
     from torch_geometric.nn import GCN as PygGCN
+    from torch_geometric.nn import GCNConv
 
     from oversquash.training.models import GCN
 
-    if is_replayable(model):
+    if is_replayable(model) and not _has_foreign_parts(model):
         return model, model.depth, model.normalisation
     if type(model) is PygGCN:
         norms = all(isinstance(norm, torch.nn.Identity) for norm in model.norms)
@@ -97,8 +121,11 @@ def _with_hops(model: Any) -> tuple[Any, int, str] | None:
             return None
     elif type(model) is not GCN:
         return None
+    if has_hooks(model) or any(type(conv) is not GCNConv for conv in model.convs):
+        return None
     plain = {
         "improved": False,
+        "cached": False,
         "normalize": True,
         "add_self_loops": True,
         "aggr": "add",
@@ -139,13 +166,14 @@ def jacobian_blocks(
     """Return the exact derivative of each target's output by its source's input.
 
     For this library's models and PyG's plain ``GCN``, the cost is one forward pass, and then work on the
-    nodes between each pair alone. Any other model takes one backward pass for each pair and output
-    coordinate.
+    nodes between each pair alone. Any other model, or one with hooks, takes one backward pass for each pair
+    and output coordinate.
 
     Parameters
     ----------
     model
-        Maps ``x`` and ``edge_index`` to one row for each node. It is measured without dropout.
+        Maps ``x`` and ``edge_index`` to one row for each node. As for :func:`jacobian_norms`, it is measured
+        in evaluation mode.
     x, edge_index
         The input at which to differentiate.
     pairs
