@@ -134,7 +134,7 @@ def test_rewire_keeps_a_graph_files_attributes_and_directions(suffix):
     [
         ("g.matrix", "0 5 0\n5 0 7\n0 7 0\n", "source,target,weight 0,1,5.0 1,2,7.0 0,2,1.0"),
         ("g.sif", "a pp b\nb pd c\n", "source,target,interaction a,b,pp b,c,pd a,c,"),
-        ("g.net", "*Vertices 3\n*Edges\n1 2 5\n2 3 7\n", "source,target,weight 1,2,5.0 2,3,7.0 1,3,1"),
+        ("g.net", "*Vertices 3\n*Edges\n1 2 5\n2 3 7\n", "source,target,weight 1,2,5.0 2,3,7.0 1,3,1.0"),
     ],
 )
 def test_rewire_keeps_weights_and_relations(name, text, rows, capsys):

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 import scipy.sparse
 import torch
-from torch_geometric.data import Batch, InMemoryDataset
+from torch_geometric.data import InMemoryDataset
 
 import oversquash as osq
 from oversquash.datasets import barbell, planted_partition
@@ -73,7 +73,7 @@ def test_pyg_attributes_stay_aligned():
 def test_a_table_keeps_its_other_columns():
     table = pd.DataFrame({"weight": [3, 4], "To": ["b", "c"], "From": ["a", "b"]})
     rewired = osq.sdrf(table, steps=1).graph
-    assert rewired.fillna(0).values.tolist() == [[3, "b", "a"], [4, "c", "b"], [0, "c", "a"]]
+    assert rewired.fillna(0).values.tolist() == [[3, "b", "a"], [4, "c", "b"], [1, "c", "a"]]
 
 
 def test_a_collection_is_rewired_graph_by_graph():
@@ -81,11 +81,6 @@ def test_a_collection_is_rewired_graph_by_graph():
     assert [len(G.edges) for G in run.graph] == [3, 0, 24]
     assert run.trace[["graph", "step"]].values.tolist() == [[0, 1], [2, 1], [2, 2], [2, 3]]
     assert run.trace.source[:2].tolist() == ["a", 4]
-
-
-def test_a_batch_is_refused():
-    with pytest.raises(ValueError, match="before batching"):
-        osq.sdrf(Batch.from_data_list([GRAPH.to_pyg()] * 2), steps=1)
 
 
 class Generated(InMemoryDataset):

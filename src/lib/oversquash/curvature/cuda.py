@@ -17,7 +17,7 @@ from oversquash.curvature.counting import Counts
 from oversquash.curvature.edges import EdgeCurvature
 from oversquash.curvature.formulas import AFC_4, BFC, BFC_MOD, MEASURES, check_range
 from oversquash.graph import Graph, as_graph
-from oversquash.graph.convert import is_pyg, is_tensor
+from oversquash.graph.kinds import is_pyg, is_tensor
 
 _THREADS = 8 if _cuda.SIMULATED else kernels.THREADS
 _AT_ONCE = 2**22  # visits in one launch, which keeps launches short and their grids within the limit
@@ -167,9 +167,11 @@ class DeviceCurvature(EdgeCurvature):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A pickle opens on a machine with no GPU.
-        return EdgeCurvature, (self.graph, self.measure, self.numerators, self.denominators, self.device)
+        arguments = self.graph, self.measure, self.numerators, self.denominators, self.device
+        edge_index = None if self._edge_index is None else self._edge_index.cpu()
+        return EdgeCurvature, arguments, {"_edge_index": edge_index, "_arcs": self._arcs}
 
-    def to_pyg(self) -> Any:
+    def _sorted_pyg(self) -> Any:
         import torch
         from torch_geometric.data import Data
 

@@ -15,6 +15,7 @@ from oversquash.curvature.counting import count, fractions
 from oversquash.curvature.formulas import MEASURES
 from oversquash.curvature.ollivier import ollivier_fractions
 from oversquash.graph import Graph, as_graph
+from oversquash.graph.kinds import is_networkx, is_pyg, is_tensor
 
 Edge = tuple[Hashable, Hashable]
 
@@ -37,6 +38,10 @@ class EdgeCurvature:
     device : str
         Where they were computed: ``"cpu"`` or ``"cuda"``.
     """
+
+    # The caller's own list of arcs, where it differs from ``edges``: that of PyG, and that of NetworkX.
+    _edge_index: Any = None
+    _arcs: list[tuple[Hashable, ...]] | None = None
 
     def __init__(
         self,
@@ -83,20 +88,44 @@ class EdgeCurvature:
         edge = self.graph.edge_id(u, v)
         return Fraction(int(self.numerators[edge]), int(self.denominators[edge]))
 
-    def to_dict(self) -> Mapping[Edge, float]:
-        """Return the values by edge, as ``networkx.set_edge_attributes`` takes them."""
-        return dict(zip(self.edges, self.values.tolist(), strict=True))
+    def to_dict(self) -> Mapping[tuple[Hashable, ...], float]:
+        """Return the values by edge, as ``networkx.set_edge_attributes`` takes them.
+
+        A directed NetworkX graph has a key for each arc, and a multigraph has ``(u, v, key)`` for each of its
+        edges. Self-loops have none.
+        """
+        values: dict[tuple[Hashable, ...], float] = dict(zip(self.edges, self.values.tolist(), strict=True))
+        if self._arcs is None:
+            return values
+        values |= {(v, u): value for (u, v), value in values.items()}
+        return {arc: values[arc[0], arc[1]] for arc in self._arcs if arc[0] != arc[1]}
 
     def to_frame(self) -> pd.DataFrame:
         """Return a table with the columns ``source``, ``target`` and ``curvature``."""
         return self.graph.to_frame().assign(curvature=self.values)
 
     def to_pyg(self) -> Any:
-        """Return the simple graph as a PyG ``Data``, with a ``curvature`` for each column of ``edge_index``.
+        """Return a PyG ``Data`` with a ``curvature`` for each column of its ``edge_index``.
 
-        Both directions of every edge are there, sorted, by the nodes' positions. Curvatures that were
-        computed on a GPU stay on it.
+        If a ``Data`` or an ``edge_index`` was measured, the columns are the caller's, in the same order, and
+        a self-loop has NaN. Otherwise they are both directions of every edge, sorted, by the nodes'
+        positions. Curvatures that were computed on a GPU stay on it.
         """
+        import torch
+
+        data = self._sorted_pyg()
+        if self._edge_index is None:
+            return data
+        arcs = self._edge_index.to(data.edge_index, copy=True)
+        joins = arcs[0] != arcs[1]
+        sorted_keys = data.edge_index[0] * data.num_nodes + data.edge_index[1]
+        places = torch.searchsorted(sorted_keys, (arcs[0] * data.num_nodes + arcs[1])[joins])
+        values = data.curvature.new_full(joins.shape, torch.nan)
+        values[joins] = data.curvature[places]
+        data.edge_index, data.curvature = arcs, values
+        return data
+
+    def _sorted_pyg(self) -> Any:
         import torch
 
         data = self.graph.to_pyg()
@@ -148,13 +177,22 @@ def edge_curvature(
     device = "cuda" if numbered else choose(str(device), ("auto", "cpu", "cuda"), "device")
     if alpha is not None and measure != "ORC":
         raise ValueError(f"alpha is an option of ORC, and has no meaning for {measure}.")
+    curvature = _computed(graph, measure, device, int(numbered[1]) if numbered else None, alpha)
+    if is_pyg(graph) or is_tensor(graph):
+        curvature._edge_index = (graph.edge_index if is_pyg(graph) else graph).clone()
+    elif is_networkx(graph) and (graph.is_directed() or graph.is_multigraph()):
+        curvature._arcs = list(iter(graph.edges))  # the view would first count them
+    return curvature
+
+
+def _computed(graph: Any, measure: str, device: str, gpu: int | None, alpha: float | None) -> EdgeCurvature:
     if device == "cuda":
         if measure == "ORC":
             raise ValueError("ORC has no GPU kernel. Leave out device, or choose another measure.")
         require("Curvature", "cupy")
         from oversquash.curvature import cuda
 
-        return cuda.edge_curvature(graph, measure, int(numbered[1]) if numbered else None)
+        return cuda.edge_curvature(graph, measure, gpu)
     graph = as_graph(graph)
     if measure == "ORC":
         return EdgeCurvature(graph, measure, *ollivier_fractions(graph, 0.5 if alpha is None else alpha))

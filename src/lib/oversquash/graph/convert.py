@@ -1,7 +1,6 @@
 """Conversion of whatever the caller holds into a :class:`Graph`."""
 
 import os
-import sys
 from collections.abc import Iterable, Mapping
 from itertools import chain, repeat
 from typing import Any
@@ -11,40 +10,8 @@ import pandas as pd
 
 from oversquash.graph.core import Graph
 from oversquash.graph.files import read_edges
+from oversquash.graph.kinds import is_collection, is_hetero, is_networkx, is_pyg, is_scipy, is_tensor
 from oversquash.graph.layout import end_columns
-
-
-def _is_instance(value: object, module: str, name: str) -> bool:
-    """Test for a class without importing its library: whoever holds an instance has imported it."""
-    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
-
-
-def is_networkx(value: object) -> bool:
-    """Tell whether this is a NetworkX graph of any class."""
-    return _is_instance(value, "networkx", "Graph")
-
-
-def is_pyg(value: object) -> bool:
-    """Tell whether this is a PyG ``Data``."""
-    return _is_instance(value, "torch_geometric.data", "Data")
-
-
-def is_scipy(value: object) -> bool:
-    """Tell whether this is a SciPy sparse array or matrix."""
-    return _is_instance(value, "scipy.sparse", "sparray") or _is_instance(value, "scipy.sparse", "spmatrix")
-
-
-def is_tensor(value: object) -> bool:
-    """Tell whether this is a PyTorch tensor."""
-    return _is_instance(value, "torch", "Tensor")
-
-
-def is_collection(value: Any) -> bool:
-    """Tell whether this is a list of graphs or a PyG data set, as opposed to one graph."""
-    if isinstance(value, list | tuple) and value:
-        first = value[0]
-        return isinstance(first, Graph) or is_networkx(first) or is_pyg(first) or is_scipy(first)
-    return _is_instance(value, "torch_geometric.data", "Dataset")
 
 
 def as_graph(source: Any) -> Graph:
@@ -81,6 +48,11 @@ def as_graph(source: Any) -> Graph:
         return _from_networkx(source)
     if is_pyg(source):
         return _from_edge_index(_arcs(source.edge_index), source.num_nodes)
+    if is_hetero(source):
+        raise TypeError(
+            "A HeteroData has several kinds of node and edge, but one graph is needed. Pass "
+            "data.to_homogeneous(), or a Data with the edges of one kind."
+        )
     if is_tensor(source):
         return _from_edge_index(_arcs(source), None)
     if is_scipy(source):
@@ -160,7 +132,11 @@ def frame_ends(frame: pd.DataFrame) -> list[int]:
 def edge_array(source: Any) -> np.ndarray:
     """Return an edge list as an array of labels with two columns."""
     if isinstance(source, pd.DataFrame):
-        return source.iloc[:, frame_ends(source)].to_numpy()
+        ends = source.iloc[:, frame_ends(source)]
+        # The common type of two different ones may be a float, which merges large integers.
+        return (
+            ends.to_numpy() if ends.dtypes.iloc[0] == ends.dtypes.iloc[1] else ends.astype(object).to_numpy()
+        )
     if isinstance(source, np.ndarray):
         if source.ndim != 2 or source.shape[1] != 2:
             raise ValueError(

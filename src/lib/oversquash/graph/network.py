@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from oversquash.graph.attributes import unused_type, with_new_edges
 from oversquash.graph.core import Graph, pair_keys
 
 if TYPE_CHECKING:
@@ -59,7 +60,8 @@ class Network:
     def rewired(self, graph: Graph) -> "Network":
         """Keep the loops and the rows that are edges of ``graph``, and add its other edges after them.
 
-        A new edge weighs 1 and has no other attributes. In a directed network it goes both ways.
+        A new edge weighs 1, has an ``edge_type`` of its own, and no other attributes. In a directed network
+        it goes both ways.
         """
         listed, wanted = pair_keys(*self.ends.T), pair_keys(*graph.edges.T)
         kept = np.isin(listed, wanted) | (self.ends[:, 0] == self.ends[:, 1])
@@ -67,10 +69,9 @@ class Network:
         if self.directed:
             added = np.concatenate([added, added[:, ::-1]])
         ends = np.concatenate([self.ends[kept], added])
-        edges = self.edges[kept].reset_index(drop=True).reindex(pd.RangeIndex(len(ends)))
-        for name in edges:
-            if str(name).lower() in ("weight", "edge_weight") and edges[name].dtype.kind in "iufUO":
-                edges.loc[kept.sum() :, name] = "1" if edges[name].dtype.kind == "U" else 1
+        edge_type = unused_type([self.edges])
+        columns = {name: with_new_edges(old, len(added), edge_type) for name, old in self.edges[kept].items()}
+        edges = pd.DataFrame(columns, index=pd.RangeIndex(len(ends)))
         return replace(self, ends=ends, edges=edges)
 
     def with_values(self, name: str, graph: Graph, values: np.ndarray) -> "Network":

@@ -10,10 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import CenteredNorm
 
-from oversquash.curvature import edge_curvature
+from oversquash.curvature import EdgeCurvature, edge_curvature
 from oversquash.diagnostics.traversal import distances
 from oversquash.graph import as_graph
-from oversquash.graph.convert import is_networkx
+from oversquash.graph.kinds import is_networkx
 from oversquash.plots.style import CURVATURE, GREY, INK
 
 # A spring layout takes time that grows with the square of the nodes, so larger graphs are laid out otherwise.
@@ -75,7 +75,7 @@ def draw_graph(
 
 def draw_curvature(
     graph: Any,
-    measure: str = "BFc",
+    measure: str | None = None,
     ax: Axes | None = None,
     *,
     limit: float | None = None,
@@ -84,9 +84,16 @@ def draw_curvature(
 ) -> Axes:
     """Draw a small graph with edges red where the curvature is negative and blue where it is positive.
 
-    ``limit`` is the curvature of the deepest colour. Other options go to :func:`draw_graph`.
+    A result of :func:`~oversquash.edge_curvature` is drawn with its own values. Any other graph is measured,
+    by default with BFc. ``limit`` is the curvature of the deepest colour. Other options go to
+    :func:`draw_graph`.
     """
-    curvature = edge_curvature(graph, measure)
+    if isinstance(graph, EdgeCurvature):
+        curvature, graph = graph, graph.graph
+        if measure is not None and str(measure).lower() != curvature.measure.lower():
+            raise ValueError(f"These curvatures are {curvature.measure}. For {measure}, pass their .graph.")
+    else:
+        curvature = edge_curvature(graph, "BFc" if measure is None else measure)
     norm = CenteredNorm(halfrange=limit or np.abs(curvature.values).max(initial=0) or 1)
     scale = ScalarMappable(norm, CURVATURE)
     colours = scale.to_rgba(curvature.values)

@@ -98,8 +98,9 @@ def _number(value: float) -> str:
     return f"{value:.2f}".replace("-", "−")
 
 
-def sdrf_slider(graph: object, trace: pd.DataFrame, measure: str = "BFc") -> Interactive:
+def sdrf_slider(graph: object, trace: pd.DataFrame, measure: str | None = None) -> Interactive:
     """Replay the trace of :func:`~oversquash.sdrf` on a small graph, with a slider for the step."""
+    measure = measure or trace.attrs.get("measure", "BFc")
     current = as_graph(graph).to_networkx()
     if isinstance(graph, nx.Graph):
         nx.set_node_attributes(current, layout(graph), "pos")

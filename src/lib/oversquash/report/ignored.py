@@ -9,16 +9,10 @@ import numpy as np
 import pandas as pd
 
 from oversquash.graph import Graph
-from oversquash.graph.convert import (
-    edge_array,
-    frame_ends,
-    is_collection,
-    is_networkx,
-    is_pyg,
-    is_scipy,
-    is_tensor,
-)
+from oversquash.graph.attributes import is_weight, pyg_edge_attributes
+from oversquash.graph.convert import edge_array, frame_ends
 from oversquash.graph.core import pair_keys
+from oversquash.graph.kinds import is_collection, is_networkx, is_pyg, is_scipy, is_tensor
 
 
 class Ignored(NamedTuple):
@@ -64,7 +58,7 @@ def _of_networkx(source: Any) -> Ignored:
         for name, value in attributes.items():
             if isinstance(value, Number):
                 values[str(name)][row] = value
-            elif name == "weight":  # such as a number that was read as text
+            elif is_weight(name):  # such as a number that was read as text
                 values[name][row] = str(value)
     ends = np.array([(position[u], position[v]) for u, v, _ in edges], np.int64).reshape(-1, 2)
     return _of_ends(ends.T, _varying(values), directed=source.is_directed())
@@ -73,8 +67,8 @@ def _of_networkx(source: Any) -> Ignored:
 def _of_pyg(source: Any) -> Ignored:
     if source.edge_index is None:
         return Ignored()
-    names = [name for name in source.edge_attrs() if not name.startswith(("edge_index", "edge_label"))]
-    values = {name: source[name] for name in sorted(names) if hasattr(source[name], "shape")}
+    certain, unclear = pyg_edge_attributes(source)
+    values = {name: source[name] for name in certain + unclear if hasattr(source[name], "shape")}
     return _of_ends(source.edge_index.cpu().numpy(), _varying(values), directed=True)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from oversquash.graph import Graph
+from oversquash.rewiring.identity import digest
 from oversquash.rewiring.method import Greedy
 
 
@@ -40,7 +41,7 @@ class Rule(Greedy):
         return self.choose.__name__
 
     def __repr__(self) -> str:
-        return f"{self.name}({fingerprint(self.choose)}, steps={self.steps}, seed={self.seed})"
+        return f"{self.name}(code {digest(self.choose)}, steps={self.steps}, seed={self.seed})"
 
     def changes(self, graph: Graph, rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
         """Ask the function for edges until it has none, or the graph is complete."""

@@ -32,13 +32,19 @@ def configured(method: str | Callable[..., Any], *, steps: int, seed: int = 0, *
 
 
 def rewire(
-    graph: Any, method: str | Callable[..., Any], *, steps: int, seed: int = 0, **options: Any
+    graph: Any,
+    method: str | Callable[..., Any],
+    *,
+    steps: int,
+    seed: int = 0,
+    new_edge_type: int | None = None,
+    **options: Any,
 ) -> Rewiring:
     """Rewire a graph by any method, or by a rule of your own.
 
     Parameters
     ----------
-    graph, steps, seed
+    graph, steps, seed, new_edge_type
         As for :func:`~oversquash.sdrf`, whose notes on what is kept hold for every method.
     method
         ``"SDRF"``, ``"aware"``, ``"BORF"``, ``"FoSR"`` or ``"GTR"``, in any letter case. Or a function that
@@ -54,10 +60,12 @@ def rewire(
     >>> rewire([("a", "b"), ("b", "c"), ("c", "d")], close_the_path, steps=1).graph[-1]
     ('a', 'd')
     """
-    return finished(graph, configured(method, steps=steps, seed=seed, **options))
+    return finished(graph, configured(method, steps=steps, seed=seed, **options), new_edge_type)
 
 
-def aware_sdrf(graph: Any, *, steps: int, tau: float = DEFAULT_TAU, seed: int = 0) -> Rewiring:
+def aware_sdrf(
+    graph: Any, *, steps: int, tau: float = DEFAULT_TAU, seed: int = 0, new_edge_type: int | None = None
+) -> Rewiring:
     """Rewire by SDRF with BFc, but only where Theorem 4 says that there is a bottleneck.
 
     Each step takes the lowest edge among those that meet condition 2b and have δ = BFc + 2 below 1, and
@@ -66,7 +74,7 @@ def aware_sdrf(graph: Any, *, steps: int, tau: float = DEFAULT_TAU, seed: int = 
 
     Parameters
     ----------
-    graph, steps, tau, seed
+    graph, steps, tau, seed, new_edge_type
         As for :func:`~oversquash.sdrf`. The trace is the same too.
 
     Examples
@@ -75,10 +83,18 @@ def aware_sdrf(graph: Any, *, steps: int, tau: float = DEFAULT_TAU, seed: int = 
     >>> aware_sdrf([barbell(8)], steps=50)
     Rewiring(AwareSDRF, stopped after 3 of 50 steps, 3 edges added, 0 removed)
     """
-    return finished(graph, AwareSDRF(steps=steps, tau=tau, seed=seed))
+    return finished(graph, AwareSDRF(steps=steps, tau=tau, seed=seed), new_edge_type)
 
 
-def borf(graph: Any, *, steps: int, batches: int = 3, removals: int = 0, seed: int = 0) -> Rewiring:
+def borf(
+    graph: Any,
+    *,
+    steps: int,
+    batches: int = 3,
+    removals: int = 0,
+    seed: int = 0,
+    new_edge_type: int | None = None,
+) -> Rewiring:
     """Rewire by Batch Ollivier-Ricci Flow (Nguyen et al., 2023).
 
     A batch computes every edge's ORC with idleness 0. For each of the lowest edges it finds an optimal plan
@@ -91,7 +107,7 @@ def borf(graph: Any, *, steps: int, batches: int = 3, removals: int = 0, seed: i
 
     Parameters
     ----------
-    graph
+    graph, new_edge_type
         As for :func:`~oversquash.sdrf`.
     steps
         The most edges to add.
@@ -108,10 +124,18 @@ def borf(graph: Any, *, steps: int, batches: int = 3, removals: int = 0, seed: i
     >>> borf(barbell(5), steps=4, removals=2)
     Rewiring(BORF, 4 steps, 4 edges added, 2 removed)
     """
-    return finished(graph, BORF(steps=steps, batches=batches, removals=removals, seed=seed))
+    return finished(graph, BORF(steps=steps, batches=batches, removals=removals, seed=seed), new_edge_type)
 
 
-def fosr(graph: Any, *, steps: int, warm_up: int = 50, iterations: int = 1, seed: int = 0) -> Rewiring:
+def fosr(
+    graph: Any,
+    *,
+    steps: int,
+    warm_up: int = 50,
+    iterations: int = 1,
+    seed: int = 0,
+    new_edge_type: int | None = None,
+) -> Rewiring:
     """Rewire by first-order spectral rewiring (Karhadkar et al., 2023), to widen the spectral gap.
 
     Power iteration keeps an estimate x of the second eigenvector of D^-½ A D^-½. Each step adds the non-edge
@@ -120,7 +144,7 @@ def fosr(graph: Any, *, steps: int, warm_up: int = 50, iterations: int = 1, seed
 
     Parameters
     ----------
-    graph, steps
+    graph, steps, new_edge_type
         As for :func:`~oversquash.sdrf`.
     warm_up, iterations
         The rounds of power iteration at the start, and before each step. More give a better estimate.
@@ -133,10 +157,14 @@ def fosr(graph: Any, *, steps: int, warm_up: int = 50, iterations: int = 1, seed
     >>> sorted(fosr(nx.path_graph(4), steps=1).graph.edges)
     [(0, 1), (0, 3), (1, 2), (2, 3)]
     """
-    return finished(graph, FoSR(steps=steps, warm_up=warm_up, iterations=iterations, seed=seed))
+    return finished(
+        graph, FoSR(steps=steps, warm_up=warm_up, iterations=iterations, seed=seed), new_edge_type
+    )
 
 
-def gtr(graph: Any, *, steps: int, max_nodes: int = DENSE_NODES, seed: int = 0) -> Rewiring:
+def gtr(
+    graph: Any, *, steps: int, max_nodes: int = DENSE_NODES, seed: int = 0, new_edge_type: int | None = None
+) -> Rewiring:
     """Rewire by greedy total resistance (Black et al., 2023).
 
     Each step adds the non-edge that most lowers the sum of the effective resistances between all connected
@@ -145,7 +173,7 @@ def gtr(graph: Any, *, steps: int, max_nodes: int = DENSE_NODES, seed: int = 0) 
 
     Parameters
     ----------
-    graph, steps
+    graph, steps, new_edge_type
         As for :func:`~oversquash.sdrf`.
     max_nodes
         A larger graph is refused, since the start takes cubic time and 32 n² bytes, and each step quadratic
@@ -159,4 +187,4 @@ def gtr(graph: Any, *, steps: int, max_nodes: int = DENSE_NODES, seed: int = 0) 
        added_source  added_target  score
     0             0             3    5.0
     """
-    return finished(graph, GTR(steps=steps, max_nodes=max_nodes, seed=seed))
+    return finished(graph, GTR(steps=steps, max_nodes=max_nodes, seed=seed), new_edge_type)

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,10 @@ import pandas as pd
 from oversquash._util import choose, progress
 from oversquash.curvature import MEASURES
 from oversquash.graph import Graph, as_graph
-from oversquash.graph.convert import is_collection
+from oversquash.graph.attributes import EdgeType, unused_type
 from oversquash.graph.core import pair_keys
-from oversquash.graph.edit import edited
+from oversquash.graph.edit import edited, rebatched, typed, unbatched
+from oversquash.graph.kinds import is_batch, is_collection
 from oversquash.rewiring.flow import flow
 from oversquash.rewiring.method import Method, Tick, check_tau, check_whole
 
@@ -84,31 +85,50 @@ def _flow_columns(record: np.ndarray) -> dict[str, np.ndarray]:
     return columns | {name: record[name] for name in rest.split()}
 
 
+def check_edge_type(new_edge_type: object) -> None:
+    """Refuse a type that would not tell new edges from old ones without a type, which get 0."""
+    if new_edge_type is not None and not (isinstance(new_edge_type, Integral) and int(new_edge_type) >= 1):
+        raise ValueError(f"new_edge_type must be a whole number, 1 or more, not {new_edge_type!r}.")
+
+
 class Rewiring:
     """The result of :func:`sdrf`, or of any other method.
 
     Attributes
     ----------
     graph
-        The rewired graph, as the same kind of object that came in. A collection gives a list.
+        The rewired graph, as the same kind of object that came in. A list or data set gives a list.
     trace : pandas.DataFrame
         One row for each step, in the caller's labels: ``step`` (from 1); the lowest edge ``source``,
         ``target`` and its ``curvature``; the number of ``candidates``; the new edge ``added_source``,
         ``added_target`` and the ``gain`` that it brought; ``removed_source``, ``removed_target``; and
         ``removal_skipped``, which is true if the edge to remove was a bridge. For a collection the first
         column is ``graph``, the index of the graph. BORF, FoSR and GTR give ``step``, the ends of the edges
-        added and removed, and the ``score`` that chose the new edge.
+        added and removed, and the ``score`` that chose the new edge. SDRF's measure is in
+        ``trace.attrs["measure"]``.
     steps : int
         The number of steps taken, over all graphs. It is below the number asked for if nothing more could
         be added or removed.
+    new_edge_type : int, str or None
+        The ``edge_type`` of the new edges, or None if the edges have no types.
     """
 
-    def __init__(self, source: Any, settings: Method, *, quiet: bool = False) -> None:
+    def __init__(
+        self, source: Any, settings: Method, *, new_edge_type: int | None = None, quiet: bool = False
+    ) -> None:
+        check_edge_type(new_edge_type)
         self._settings = settings
+        self._batch = source if is_batch(source) else None
+        if self._batch is not None:
+            source = unbatched(source)
         self._many = is_collection(source)
         sources = list(source) if self._many else [list(source) if isinstance(source, Iterator) else source]
         self._graphs = [as_graph(member) for member in sources]
-        self._sources = sources
+        self.new_edge_type: EdgeType | None
+        if new_edge_type is None:
+            self._sources, self.new_edge_type = sources, unused_type(sources)
+        else:
+            self._sources, self.new_edge_type = [typed(member) for member in sources], int(new_edge_type)
         self._records = []
         total = settings.steps * len(sources)
         with progress(total=total, desc=settings.name, unit="step", quiet=quiet) as bar:
@@ -134,7 +154,12 @@ class Rewiring:
     @cached_property
     def graph(self) -> Any:
         parts = zip(self._sources, self._graphs, self._records, strict=True)
-        results = [edited(source, graph, *_net_changes(record)) for source, graph, record in parts]
+        results = [
+            edited(source, graph, *_net_changes(record), self.new_edge_type)
+            for source, graph, record in parts
+        ]
+        if self._batch is not None:
+            return rebatched(results, self._batch)
         return results if self._many else results[0]
 
     @cached_property
@@ -156,14 +181,17 @@ class Rewiring:
                 columns[name] = nullable.take(np.where(values < 0, -1, values + offsets), allow_fill=True)
             else:
                 columns[name] = values
-        return pd.DataFrame(columns)
+        trace = pd.DataFrame(columns)
+        if isinstance(self._settings, Settings):
+            trace.attrs["measure"] = self._settings.measure
+        return trace
 
 
-def finished(graph: Any, method: Method) -> Rewiring:
+def finished(graph: Any, method: Method, new_edge_type: int | None) -> Rewiring:
     """Run a method for a public function, and warn that function's caller of an early stop."""
-    run = Rewiring(graph, method)
+    run = Rewiring(graph, method, new_edge_type=new_edge_type)
     run.graph  # noqa: B018  (build it now, while the input is as it was rewired)
-    if run.steps < method.steps and not is_collection(graph):
+    if run.steps < method.steps and not is_collection(graph) and not is_batch(graph):
         stop = f"{method.name} stopped after {run.steps} of {method.steps} steps"
         warnings.warn(f"{stop}: no edge can be added or removed.", stacklevel=3)
     return run
@@ -191,6 +219,7 @@ def sdrf(
     tau: float = DEFAULT_TAU,
     removal_bound: float | None = None,
     seed: int = 0,
+    new_edge_type: int | None = None,
 ) -> Rewiring:
     """Rewire a graph by Stochastic Discrete Ricci Flow (Topping et al., 2022).
 
@@ -206,8 +235,8 @@ def sdrf(
     Parameters
     ----------
     graph
-        Anything that :func:`~oversquash.as_graph` takes. Each graph of a collection is rewired on its own,
-        for ``steps`` steps, without a warning if it stops early. The input is not changed.
+        Anything that :func:`~oversquash.as_graph` takes. Each graph of a collection or ``Batch`` is rewired
+        on its own, for ``steps`` steps, without a warning if it stops early. The input is not changed.
     measure
         BFc, BFc_3, BFc_mod, JLc, AFc_3 or AFc_4.
     steps
@@ -218,12 +247,16 @@ def sdrf(
         The bound C⁺, on the scale of the measure. By default nothing is removed.
     seed
         Seeds the draws.
+    new_edge_type
+        Marks the new edges with this ``edge_type``. Old edges keep theirs, or get 0. By default only a graph
+        that has an ``edge_type`` is marked, with the next type that no graph of the collection uses.
 
     Notes
     -----
     All else in the input is kept: isolated nodes, self-loops, directions and attributes. A new edge is
-    added in both directions, with ``edge_weight`` 1 and other PyG edge attributes 0. A file gives a
-    :class:`~oversquash.Graph`.
+    added in both directions, and weighs 1 if the graph has weights. Its other attributes are 0 in tensors,
+    and missing elsewhere. A PyG attribute belongs to the edges if its name says so, and one that is unclear
+    is refused. A file gives a :class:`~oversquash.Graph`.
 
     Examples
     --------
@@ -235,4 +268,4 @@ def sdrf(
        source  target  curvature
     0       4       5       -1.2
     """
-    return finished(graph, Settings(measure, steps, tau, removal_bound, seed))
+    return finished(graph, Settings(measure, steps, tau, removal_bound, seed), new_edge_type)
