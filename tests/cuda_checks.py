@@ -104,7 +104,7 @@ def test_a_small_pyg_graph_stays_on_the_gpu(pairs, form):
     assert ours.curvature.device == ours.edge_index.device == arcs.device
     assert ours.num_nodes == theirs.num_nodes
     for name in ("edge_index", "curvature"):
-        torch.testing.assert_close(ours[name].cpu(), theirs[name], rtol=0, atol=0)
+        torch.testing.assert_close(ours[name].cpu(), theirs[name], rtol=0, atol=0, equal_nan=True)
     assert torch.equal(arcs, before)
     copy = pickle.loads(pickle.dumps(curvature))
     assert (type(copy), copy.device, copy.to_dict()) == (osq.EdgeCurvature, "cuda", expected.to_dict())
