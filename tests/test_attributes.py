@@ -150,7 +150,9 @@ def test_curvature_goes_back_onto_every_arc(container, drawn):
     )
 
 
-@pytest.mark.parametrize("form", [lambda data: data, lambda data: EdgeIndex(data.edge_index.int())])
+@pytest.mark.parametrize(
+    "form", [lambda data: data, lambda data: data.edge_index.int(), lambda data: EdgeIndex(data.edge_index)]
+)
 def test_curvature_follows_a_transformed_graph_as_it_was_measured(form):
     data = AddSelfLoops()(transforms.SDRF(steps=3)(osq.as_graph(barbell(4)).to_pyg()))
     k, arcs = osq.edge_curvature(form(data)), data.edge_index.T.tolist()

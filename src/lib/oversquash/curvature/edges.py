@@ -116,7 +116,8 @@ class EdgeCurvature:
         data = self._sorted_pyg()
         if self._edge_index is None:
             return data
-        arcs = self._edge_index.to(data.edge_index, copy=True)
+        # Stacking gives a plain tensor, even from PyG's EdgeIndex.
+        arcs = torch.stack(list(self._edge_index)).to(data.edge_index)
         joins = arcs[0] != arcs[1]
         sorted_keys = data.edge_index[0] * data.num_nodes + data.edge_index[1]
         places = torch.searchsorted(sorted_keys, (arcs[0] * data.num_nodes + arcs[1])[joins])
