@@ -1,6 +1,5 @@
 """A user's own rule for choosing edges, as a method."""
 
-import hashlib
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -11,17 +10,6 @@ import numpy as np
 from oversquash.graph import Graph
 from oversquash.rewiring.identity import digest
 from oversquash.rewiring.method import Greedy
-
-
-def fingerprint(function: Callable[..., Any]) -> str:
-    """Identify a user's function by its own code, so that results from two versions are not mixed."""
-    try:
-        code = inspect.getsource(function).strip().encode()
-    except OSError:  # typed at a prompt
-        compiled = function.__code__
-        constants = [value for value in compiled.co_consts if not inspect.iscode(value)]
-        code = compiled.co_code + repr((compiled.co_names, constants)).encode()
-    return f"code {hashlib.sha256(code).hexdigest()[:12]}"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

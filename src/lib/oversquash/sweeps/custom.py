@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from oversquash.graph import Graph, as_graph
-from oversquash.graph.convert import is_networkx, is_pyg, is_scipy, is_tensor
+from oversquash.graph.kinds import is_networkx, is_pyg, is_scipy, is_tensor
 from oversquash.sweeps.space import Configuration
-from oversquash.training.inputs import as_array, feature_matrix, has_one_way, refuse_hetero, weight_name
+from oversquash.training.inputs import as_array, feature_matrix, has_one_way, weight_name
 from oversquash.training.task import Task
 
 
@@ -64,7 +64,6 @@ def _changed_attribute(result: Any, task: Task, index: int, nodes: slice) -> str
 
 
 def _edges(result: Any, task: Task, index: int, nodes: slice) -> np.ndarray:
-    refuse_hetero(result)
     graph, size = as_graph(result), nodes.stop - nodes.start
     if _node_count(result) not in (None, size):
         raise ValueError(f"It has {graph.num_nodes} nodes, and must keep the {size} that it was given.")

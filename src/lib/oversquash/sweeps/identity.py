@@ -1,8 +1,10 @@
 """An arm is known by the graphs that it returns, since its source text does not show all that it reads."""
 
 import hashlib
+import inspect
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,6 +36,17 @@ class Identity(NamedTuple):
             old = float(stored.graph_digest.removeprefix(_NORM))
             return math.isclose(new, old, rel_tol=_TOLERANCE)
         return self.graph_digest == stored.graph_digest
+
+
+def fingerprint(function: Callable[..., Any]) -> str:
+    """Identify a user's function by its own source text, as the settings of format 1 do."""
+    try:
+        code = inspect.getsource(function).strip().encode()
+    except OSError:  # typed at a prompt
+        compiled = function.__code__
+        constants = [value for value in compiled.co_consts if not inspect.iscode(value)]
+        code = compiled.co_code + repr((compiled.co_names, constants)).encode()
+    return f"code {hashlib.sha256(code).hexdigest()[:12]}"
 
 
 def _digest(graph: Graph) -> str:

@@ -19,9 +19,8 @@ from oversquash._jit import thread_count
 from oversquash._util import choose, environment, progress, whole
 from oversquash.datasets import PAPER_BENCHMARKS, load
 from oversquash.graph import Graph, as_graph
-from oversquash.rewiring.custom import fingerprint
 from oversquash.sweeps.arms import ARMS, Arm, named, rewired, task_for
-from oversquash.sweeps.identity import Identity, identify
+from oversquash.sweeps.identity import Identity, fingerprint, identify
 from oversquash.sweeps.space import PRESETS, STEPS, Configuration, complete, draw
 from oversquash.sweeps.store import opened, read_sweep, stored_settings, within
 from oversquash.training.inputs import members, prepare

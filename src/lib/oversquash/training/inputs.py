@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from oversquash.graph import Graph, as_graph
-from oversquash.graph.convert import is_collection, is_pyg, is_scipy, is_tensor
+from oversquash.graph.kinds import is_collection, is_hetero, is_pyg, is_scipy, is_tensor
 from oversquash.training.task import Task
 
 if TYPE_CHECKING:
@@ -20,19 +20,11 @@ def as_array(values: Any) -> np.ndarray:
     return values.numpy(force=True) if is_tensor(values) else np.asarray(values)
 
 
-def refuse_hetero(data: object) -> None:
-    """Refuse a ``HeteroData``, or a list that holds one."""
-    from torch_geometric.data import HeteroData
-
-    if any(isinstance(graph, HeteroData) for graph in (data if isinstance(data, list | tuple) else [data])):
-        raise ValueError("Training takes one type of node and edge. Use a HeteroData's to_homogeneous().")
-
-
 def members(data: Any) -> list[Any]:
     """Return the PyG graphs of a collection, or a list of the one graph."""
-    refuse_hetero(data)
     graphs = list(data) if is_collection(data) else [data]
-    refuse_hetero(graphs)
+    if any(map(is_hetero, graphs)):
+        raise ValueError("Training takes one type of node and edge. Use a HeteroData's to_homogeneous().")
     if not all(is_pyg(graph) and graph.x is not None and graph.y is not None for graph in graphs):
         raise ValueError("Training needs a PyG Data with features x and classes y, or a list of them.")
     return graphs
