@@ -248,3 +248,11 @@ def test_a_drawing_shows_only_real_edges_and_counts_what_it_hides(G):
     drawing, (i, j) = drawings.neighbourhood(graph, 0), graph.labelled_edges()[0]
     assert all(G.has_edge(u.label, v.label) for u, v, _ in drawing.lines)
     assert len(drawing.nodes) + sum(drawing.hidden) == len({*G[i], *G[j]})
+
+
+def test_the_trial_is_left_out_of_a_very_dense_graph_unless_its_steps_are_given(monkeypatch):
+    monkeypatch.setattr("oversquash.report.findings.TRIAL_CYCLES", 100)
+    dense = nx.complete_bipartite_graph(6, 6)
+    assert "The trial is left out" in report(dense).html
+    assert "A trial added 2 edges" in report(dense, steps=2).html
+    assert "A trial added" in report(nx.barbell_graph(9, 0)).html

@@ -1,7 +1,7 @@
 """Everything that the report measures."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,9 @@ MEAN_RESISTANCE_NODES = 3000
 # ORC's time grows with the sum, over the edges, of the product of the two degrees.
 ORC_WORK = 10_000_000
 # Unless its steps are given, the trial of SDRF ends after this much work, which is a few seconds.
-TRIAL_WORK = 3e9
+TRIAL_WORK = 1.5e9
+# It also counts BFc twice more, so it is left out where one count may meet more four-cycles than this.
+TRIAL_CYCLES = 3e9
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,7 @@ class Findings:
     hyperbolicity: Bounds
     far: tuple[Hashable, Hashable, int]  # two nodes that are far apart, and their distance
     trial: Rewiring
+    too_dense_for_trial: bool
     selected: pd.DataFrame  # the conditions, on the edges that SDRF selected
     census_after: dict[str, int]
     lowest_after: float
@@ -154,6 +157,13 @@ def _lowest(graph: Graph, table: pd.DataFrame, curvature: np.ndarray, bridge: np
     return start.join(shown).assign(bridge=bridge[edges], resistance=resistance)
 
 
+def _most_counted_cycles(graph: Graph, triangles: np.ndarray, curvatures: dict[str, np.ndarray]) -> float:
+    """Bound the four-cycles without diagonals on all edges, by the pairs of private neighbours."""
+    private = graph.degrees[graph.edges] - 1 - triangles[:, None]
+    four_cycles = (curvatures["AFc_4"] - curvatures["AFc_3"]) / 2
+    return float(np.minimum(private.prod(axis=1), four_cycles).sum())
+
+
 def measure(
     graph: Graph, steps: int, seed: int, tell: Callable[[str], object], budget: float = np.inf
 ) -> Findings:
@@ -180,10 +190,12 @@ def measure(
     gromov = hyperbolicity(graph, budget=1e9)
 
     tell("a trial of SDRF")
-    trial = Rewiring(graph, method)
+    cycles = _most_counted_cycles(graph, table.triangles.to_numpy(), curvatures)
+    too_dense = bool(np.isfinite(budget)) and cycles > TRIAL_CYCLES
+    trial = Rewiring(graph, replace(method, steps=0) if too_dense else method)
     r = trial.record
     larger = np.maximum(r["d_source"], r["d_target"])
-    table_after, curvatures_after = _edge_table(trial.graph)
+    table_after, curvatures_after = _edge_table(trial.graph) if trial.steps else (table, curvatures)
     if graph.num_edges <= LARGE and trial.steps:
         # SDRF never joins components, so the largest keeps its nodes. The control gets as many edges in it.
         rewired = largest_component(trial.graph)
@@ -202,6 +214,7 @@ def measure(
         hyperbolicity=gromov,
         far=(main.labels[start], main.labels[end], hops),
         trial=trial,
+        too_dense_for_trial=too_dense,
         selected=conditions(larger, r["triangles"], r["gamma"], r["numerator"], r["denominator"]),
         census_after=_census(table_after),
         lowest_after=float(curvatures_after["BFc"].min()),
