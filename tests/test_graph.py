@@ -99,3 +99,12 @@ def test_bad_input_names_the_cause(source, message):
 def test_curvature_needs_no_torch():
     code = "import sys, oversquash as osq; osq.edge_curvature([(0, 1)]); print('torch' in sys.modules)"
     assert run_python(code).strip() == "False"
+
+
+def test_a_table_that_would_be_misread_is_refused():
+    with pytest.raises(ValueError, match="text in one column and a number in the other"):
+        osq.as_graph(pd.DataFrame({"source": [1, 2, 3], "target": ["2", "3", "x"]}))
+    assert osq.as_graph(pd.DataFrame({"source": [1, 2], "target": ["a", "a"]})).num_nodes == 3
+    table = pd.DataFrame({"source": [1], "target": [2], "weight": [5], "age": [6]})
+    with pytest.raises(ValueError, match="reset_index"):
+        osq.as_graph(table.set_index(["source", "target"]))

@@ -181,3 +181,22 @@ def test_a_wrapped_model_in_training_mode_is_refused_and_unchanged(measure, wher
     assert model.training and model(x, edge_index).shape == (30, 4)
     model.eval()
     assert not measure(lambda x, arcs: model(x, arcs), x, edge_index, where)[-1].any()
+
+
+def test_positions_are_refused_for_arcs_that_are_numbered_by_label():
+    edges = [(0, 2), (2, 1), (1, 3)]
+    pairs, model, x = pairs_at_distance(edges, 2, 4), PygGCN(4, 4, 2), torch.ones(4, 4)
+    by_label = torch.tensor(edges + [(v, u) for u, v in edges]).T
+    with pytest.raises(ValueError, match=r"pairs\.labelled"):
+        jacobian_blocks(model, x, by_label, pairs)
+    expected = jacobian_blocks(model, x, osq.as_graph(edges).to_pyg().edge_index, pairs)
+    assert torch.allclose(jacobian_blocks(model, x, by_label, pairs.labelled()), expected)
+
+
+def test_a_layer_that_caches_its_graph_is_measured_on_the_graph_that_is_given():
+    path, ring = (osq.as_graph(graph).to_pyg().edge_index for graph in (nx.path_graph(5), nx.cycle_graph(5)))
+    model, x = PygGCN(4, 4, 1, cached=True), torch.ones(5, 4)
+    before = model(x, path)
+    assert jacobian_blocks(model, x, ring, [(0, 4)]).any()
+    assert not jacobian_blocks(model, x, path, [(0, 4)]).any()
+    assert torch.equal(model(x, ring), before)

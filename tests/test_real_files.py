@@ -118,6 +118,10 @@ REFUSED = {
         + lines("90{n}\t{u}\t{v}\t50{u}\t50{v}\tG{u}\tG{v}"),
         "first column, headed '#BioGRID Interaction ID'",
     ),
+    "two pairs of ends": (
+        "person1,person2,from,to\n" + lines("{u},{v},199{u},200{v}"),
+        "'person1' and 'person2'",
+    ),
     "row numbers": (pd.DataFrame(PAW).to_csv(header=False), "first column"),
     "row numbers and names": (pd.DataFrame(NAMED_PAW).to_csv(header=False), "first column"),
     "row numbers and weights": (lines("{n},{u},{v},0.5"), "first column"),
@@ -260,3 +264,12 @@ def test_weights_are_not_taken_for_ends_nor_ids_and_times_for_nodes(read, seed, 
         with pytest.raises(ValueError, match="first column"):
             read(saved(first, edges, weights))
         assert read(saved(first, edges), columns=(2, 3)) == edge_set(edges.to_numpy().tolist())
+
+
+def test_a_header_in_a_comment_names_the_ends(read):
+    assert read("# Calls\n# time src dst\n" + lines("{v} {u} {v}")) == edge_set(PAW)
+
+
+def test_a_weight_of_zero_is_questioned(read):
+    with pytest.warns(UserWarning, match="weight is 0"):
+        assert read("source,target,weight\n" + lines("{u},{v},{n}")) == edge_set(PAW)

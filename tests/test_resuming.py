@@ -175,3 +175,19 @@ def test_a_damaged_file_of_runs_is_named_and_can_be_trained_again(tmp_path):
     assert_refused(tmp_path, f"{path.name} is cut off", arms=["None"])
     path.unlink()
     assert osq.sweep(DATA, tmp_path, **SMALL, arms=["None"]).equals(runs)
+
+
+def test_the_files_of_two_sweeps_are_not_read_as_one(tmp_path):
+    for seed in (0, 3):
+        osq.sweep(
+            planted_partition(nodes=60),
+            tmp_path / str(seed),
+            configurations=1,
+            splits=1,
+            arms=["None"],
+            seed=seed,
+        )
+    for path in (tmp_path / "3").glob("*.parquet"):
+        path.rename(tmp_path / "0" / path.name)
+    with pytest.raises(ValueError, match="two sweeps"):
+        osq.read_sweep(tmp_path / "0")

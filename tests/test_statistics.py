@@ -186,3 +186,17 @@ def test_tables_that_do_not_fit_are_refused():
         statistics.paired_differences(runs[(runs.arm == "b") == (runs.split == 0)])
     with pytest.raises(ValueError, match="level is a probability"):
         statistics.paired_differences(runs, level=95)
+
+
+def test_tuning_does_not_depend_on_the_order_of_the_rows():
+    runs = with_predictions(50).assign(val_accuracy=0.5)
+    expected = statistics.tuned_differences(runs)
+    assert statistics.tuned_differences(runs.sort_values("test_accuracy", ascending=False)).equals(expected)
+
+
+def test_a_table_that_has_been_through_csv_is_refused_with_the_cause():
+    runs = with_predictions(10)
+    with pytest.raises(ValueError, match="keep_default_na"):
+        statistics.paired_differences(runs.assign(arm=runs.arm.where(runs.arm != "None")))
+    with pytest.raises(ValueError, match="Parquet"):
+        statistics.tuned_differences(runs.assign(test_hits=runs.test_hits.map(str)))

@@ -124,19 +124,35 @@ def _from_edge_index(arcs: np.ndarray, num_nodes: int | None) -> Graph:
 def frame_ends(frame: pd.DataFrame) -> list[int]:
     """Return which two columns of a table hold the edges' ends."""
     columns = end_columns(map(str, frame.columns))
+    if columns is None and end_columns(map(str, frame.index.names)):
+        raise ValueError("The edges' ends are in this table's index. Call reset_index() first.")
     if columns is None and frame.shape[1] != 2:
         raise ValueError("Name the two columns that hold the edges' ends 'source' and 'target'.")
     return list(columns or (0, 1))
+
+
+def _refuse_two_spellings(ends: pd.DataFrame) -> None:
+    """Refuse a column of numbers beside a column that holds the same numbers as text."""
+    numbers, others = ends.select_dtypes("number"), ends.select_dtypes(exclude="number")
+    if numbers.shape[1] != 1:
+        return
+    texts = pd.Series([label for label in others.iloc[:, 0].unique() if isinstance(label, str)])
+    twins = texts[pd.to_numeric(texts, errors="coerce").isin(numbers.iloc[:, 0].dropna())]
+    if len(twins):
+        raise ValueError(
+            f"The node {twins.iloc[0]!r} is text in one column and a number in the other. Give both one "
+            "type, as with astype(str)."
+        )
 
 
 def edge_array(source: Any) -> np.ndarray:
     """Return an edge list as an array of labels with two columns."""
     if isinstance(source, pd.DataFrame):
         ends = source.iloc[:, frame_ends(source)]
-        # The common type of two different ones may be a float, which merges large integers.
-        return (
-            ends.to_numpy() if ends.dtypes.iloc[0] == ends.dtypes.iloc[1] else ends.astype(object).to_numpy()
-        )
+        if ends.dtypes.iloc[0] == ends.dtypes.iloc[1]:
+            return ends.to_numpy()
+        _refuse_two_spellings(ends)
+        return ends.astype(object).to_numpy()  # their common type may be a float, which merges large integers
     if isinstance(source, np.ndarray):
         if source.ndim != 2 or source.shape[1] != 2:
             raise ValueError(

@@ -13,11 +13,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from oversquash.graph import lookalikes
+from oversquash.graph.attributes import is_weight
 from oversquash.graph.labels import matches, number_nodes, unescaped
 from oversquash.graph.layout import (
     NUMBER,
     SEPARATORS,
     Layout,
+    end_columns,
     find_layout,
     first_lines,
     named_columns,
@@ -30,6 +32,7 @@ from oversquash.graph.reading import Options, Reading
 from oversquash.graph.tables import Table, filled, read_table, without_comments
 
 _HEADER_OR_EDGE = "pass --header to skip it, or --no-header to keep it (header=True or False in Python)"
+_ZEROS = pa.array(["0", "0.0", "0,0"], pa.large_string())
 _TWO_KINDS = r"(user|customer|author|actor)(id)? (item|movie|product|book|song|artist|paper)(id)?"
 
 
@@ -52,7 +55,11 @@ def read_columns(
     positions, labels, doubts = number_nodes([source, target], options)
     others = [(names[n] or f"column {n + 1}", column) for n, column in enumerate(columns) if n not in ends]
     reading = Reading.of_edges(positions[:, 0], positions[:, 1], labels)
-    reading.doubts = doubts
+    reading.doubts = doubts + [
+        f"Rows whose {name} is 0 are edges like any other. Remove them if they mean that there is no edge."
+        for name, column in others
+        if is_weight(name) and column.type == pa.large_string() and pc.is_in(column, _ZEROS).true_count
+    ]
     reading.network = lambda: Network.of_columns(
         labels, positions, [(name, unescaped(column)) for name, column in others]
     )
@@ -68,6 +75,23 @@ def _with_whole_dictionaries(table: Table, separator: str) -> Table:
     return Table([*table.columns[:2], pc.utf8_rtrim(rest, separator)], table.lines)
 
 
+def _is_a_pair(first: str, second: str) -> bool:
+    """Tell whether two headings differ only in a closing 1 and 2, or a and b."""
+    first, second = plain(first), plain(second)
+    return first[:-1] == second[:-1] and (first[-1:], second[-1:]) in (("1", "2"), ("a", "b"))
+
+
+def _with_commented_header(text: str, layout: Layout, width: int) -> Layout:
+    """Take a comment just above the rows for the header, if it has their width and names the ends."""
+    if layout.header or layout.first == 1:
+        return layout
+    above = text.split("\n", layout.first - 1)[-2]
+    fields = split(above.lstrip("#% \t"), layout.separator)
+    if above.lstrip().startswith(("#", "%")) and len(fields) == width and end_columns(fields):
+        return layout._replace(header=fields, header_line=layout.first - 1)
+    return layout
+
+
 def _find_ends(table: Table, layout: Layout, options: Options) -> tuple[int, int]:
     width, header = len(table.columns), layout.header
     ends = options.positions or named_columns(header, options.names)
@@ -80,6 +104,11 @@ def _find_ends(table: Table, layout: Layout, options: Options) -> tuple[int, int
     if width == 1:
         raise ValueError(
             f"line {table.lines[0]} names one node, {table.row(0)[0][:80]!r}, but an edge needs two"
+        )
+    if ends and not options.columns and min(ends) > 1 and _is_a_pair(header[0], header[1]):
+        raise ValueError(
+            f"the ends may be {header[0]!r} and {header[1]!r}, or {header[ends[0]]!r} and "
+            f"{header[ends[1]]!r}. Name them with --columns (columns= in Python)"
         )
     if ends is None or (not options.positions and len(header) < width):
         lookalikes.refuse_unclear_ends(table, header)
@@ -184,6 +213,8 @@ def read_edge_list(text: str, options: Options) -> Reading:
     table = _with_whole_dictionaries(read_table(bare, layout.separator, layout.first), layout.separator)
     if not text.endswith("\n") and table.columns[-1].null_count == 1 and not table.columns[-1][-1].is_valid:
         raise ValueError("the last line has too few fields and no line break. Is the file cut off?")
+    if options.header is None:
+        layout = _with_commented_header(text, layout, len(table.columns))
     ends = _find_ends(table, layout, options)
     table = table.take(filled(table.columns[ends[0]]) | filled(table.columns[ends[1]]))
     if len(table.lines) == 0:

@@ -181,8 +181,10 @@ def refuse_unclear_ends(table: Table, header: list[str]) -> None:
     _refuse_uneven(table, max(len(header), 2))
     if doubt := _doubt_about_ends(table, header):
         name = f"headed {header[0][:40]!r}" if header else f"which starts with {table.row(0)[0][:40]!r}"
+        has_usable_headings = len(header) == len(table.columns) and not any(map(str.isdecimal, header))
+        how = "by heading or counted from 1" if has_usable_headings else "counted from 1"
         raise ValueError(
             f"it is unclear which two columns are the edge. The first column, {name}, may be no end: "
-            f"{doubt}. If each row is an edge, name its ends with --columns, by heading or counted from 1 "
+            f"{doubt}. If each row is an edge, name its ends with --columns, {how} "
             "(columns= in Python)"
         )

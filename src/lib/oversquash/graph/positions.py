@@ -3,31 +3,46 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
+
+from oversquash.graph.core import Graph, pair_keys
 
 
 class Positions(np.ndarray):
-    """An array of node positions. It keeps the graph's ``labels``, and so do its rows and slices."""
+    """An array of node positions. It keeps their ``graph``, and so do its rows and slices."""
 
-    labels: pd.Index
+    graph: Graph
 
-    def __new__(cls, positions: np.ndarray, labels: pd.Index) -> "Positions":
-        """View an array as positions in these labels."""
+    def __new__(cls, positions: np.ndarray, graph: Graph) -> "Positions":
+        """View an array as positions in this graph."""
         array = positions.view(cls)
-        array.labels = labels
+        array.graph = graph
         return array
 
     def __array_finalize__(self, parent: Any) -> None:
         if isinstance(parent, Positions):
-            self.labels = parent.labels
+            self.graph = parent.graph
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         # The result of arithmetic names no nodes.
         return array[()] if return_scalar else np.asarray(array)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Positions, (np.asarray(self), self.labels)
+        return Positions, (np.asarray(self), self.graph)
 
     def labelled(self) -> np.ndarray:
         """Return the same nodes by their labels, in an array of the same shape."""
-        return self.labels.to_numpy()[np.asarray(self)]
+        return self.graph.labels.infer_objects().to_numpy()[np.asarray(self)]
+
+    def check_numbering(self, arcs: np.ndarray) -> None:
+        """Refuse an ``edge_index`` that numbers the nodes by their labels, where the positions differ."""
+        labels = self.graph.labels.infer_objects().to_numpy()
+        if labels.dtype.kind not in "iu" or np.array_equal(labels, np.arange(len(labels))):
+            return
+        given = pair_keys(*arcs)
+        by_position = np.isin(pair_keys(*self.graph.edges.T), given).sum()
+        by_label = np.isin(pair_keys(*labels[self.graph.edges].T), given).sum()
+        if by_label > by_position:
+            raise ValueError(
+                "These pairs are positions in a graph whose nodes came in another order, but edge_index "
+                "numbers the nodes by their labels. Pass pairs.labelled()."
+            )

@@ -124,7 +124,7 @@ def theorem1(
         raise ValueError("Theorem 1 is about the layers as they are written: remove the model's hooks.")
     if callable(model.convs[0].act) and lipschitz is None:
         raise ValueError("Pass lipschitz, the Riemannian Lipschitz constant of your activation.")
-    pairs, hop, depth = checked_pairs(pairs, len(x)), Hop(edge_index, x), model.depth
+    pairs, hop, depth = checked_pairs(pairs, len(x), edge_index), Hop(edge_index, x), model.depth
     targets, (sources, column) = pairs[:, 0], np.unique(pairs[:, 1], return_inverse=True)
     with torch.no_grad():
         powers = x.new_zeros(len(x), len(sources))

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from torch import Tensor
     from torch.nn import Module
 
+_CACHES = ("_cached_edge_index", "_cached_adj_t", "_cached_x", "_cached_h")
+
 
 @contextmanager
 def _refusing_training() -> Iterator[None]:
@@ -45,13 +47,19 @@ def evaluating(model: object) -> Iterator[None]:
             yield
         return
     modes = {part: part.training for part in model.modules()}
+    # With cached=True, a PyG layer would go on using the first graph that it saw.
+    caches = {(part, name): value for part in modes for name, value in vars(part).items() if name in _CACHES}
     try:
         for part in modes:
             part.training = False
+        for part, name in caches:
+            setattr(part, name, None)
         yield
     finally:
         for part, training in modes.items():
             part.training = training
+        for (part, name), value in caches.items():
+            setattr(part, name, value)
 
 
 def _spectral_norms(slices: list[Tensor]) -> np.ndarray:

@@ -56,11 +56,19 @@ def pairs_at_distance(graph: Any, distance: int, count: int = 100, *, seed: int 
             f"The graph has only {len(found)} ordered pairs at distance {distance}, not {count}."
         )
     rows = np.array(sorted(found, key=lambda row: row[0])[:count], np.int64)
-    return Positions(rows[:, 1:], graph.labels)
+    return Positions(rows[:, 1:], graph)
 
 
-def checked_pairs(pairs: Any, nodes: int) -> np.ndarray:
+def checked_pairs(pairs: Any, nodes: int, edge_index: object = None) -> np.ndarray:
     """Return rows ``(target, source)`` as an array, or say what is wrong with them."""
+    import torch
+
+    if (
+        isinstance(pairs, Positions)
+        and isinstance(edge_index, torch.Tensor)
+        and not edge_index.is_floating_point()
+    ):
+        pairs.check_numbering(edge_index.cpu().numpy())
     pairs = np.asarray(pairs.cpu() if hasattr(pairs, "cpu") else pairs)
     if pairs.ndim != 2 or pairs.shape[1] != 2 or not len(pairs) or pairs.dtype.kind not in "iu":
         found = f"{pairs.dtype} of shape {pairs.shape}"
@@ -193,7 +201,7 @@ def jacobian_blocks(
     from oversquash.sensitivity.corridors import in_batches
     from oversquash.sensitivity.hops import as_hop
 
-    norm, pairs = choose(norm, NORMS, "norm"), checked_pairs(pairs, len(x))
+    norm, pairs = choose(norm, NORMS, "norm"), checked_pairs(pairs, len(x), edge_index)
     with evaluating(model), torch.no_grad():
         if (known := _with_hops(model)) is None:
             outputs, blocks = whole_graph_blocks(model, x, edge_index, pairs)

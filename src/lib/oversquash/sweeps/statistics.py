@@ -22,6 +22,8 @@ class TooFewConfigurations(UserWarning):
 
 def arm_order(runs: pd.DataFrame) -> list[str]:
     """Return a table's arms: the built-in ones in their usual order, and then any others."""
+    if runs.arm.isna().any():
+        raise ValueError("Some runs have no arm. pandas reads 'None' so, unless keep_default_na=False.")
     present = list(runs.arm.unique())
     usual = (*ARMS, *PEERS, *UNBUDGETED)
     return [arm for arm in usual if arm in present] + [arm for arm in present if arm not in usual]
@@ -101,8 +103,8 @@ def paired_differences(runs: pd.DataFrame, baseline: str = "None", *, level: flo
     configuration, with an interval that holds for any distribution.
 
     Bonferroni's correction makes the arms' intervals of each kind hold together at this ``level``. With too
-    few configurations they are infinite. They take the test set as given: see :func:`tuned_differences` for
-    intervals that do not.
+    few configurations they are infinite. They take the splits and the test set as given: see
+    :func:`tuned_differences` for intervals that do not.
     """
     gains = paired_gains(runs, baseline)
     each_level = _level_of_each(level, len(gains.columns))
@@ -167,7 +169,9 @@ def _predictions(runs: pd.DataFrame, arms: list[str]) -> tuple[np.ndarray, np.nd
     _one_dataset(runs)
     if "test_hits" not in runs:
         raise ValueError("This needs each test item's result, which the preset 'fair' keeps.")
-    grid = pd.MultiIndex.from_product([arms, runs.configuration.unique(), runs.split.unique()])
+    if not isinstance(runs.test_hits.iloc[0], bytes):
+        raise ValueError("test_hits must hold bytes, which a CSV file loses. Keep the runs as Parquet.")
+    grid = pd.MultiIndex.from_product([arms, np.unique(runs.configuration), np.unique(runs.split)])
     if len(grid) != len(runs):
         raise ValueError("This needs every arm, configuration and split. Finish the sweep first.")
     runs, shape = runs.set_index(["arm", "configuration", "split"]).loc[grid], grid.levshape
@@ -195,7 +199,7 @@ def tuned_differences(
 
     If the splits share a test set, as the paper's do, one configuration is chosen by its mean over them.
     Otherwise each split chooses its own, since one split's validation items are another's test items,
-    and the intervals err on the wide side.
+    and the intervals err on the wide side. Of configurations that tie, the first by number is chosen.
     """
     arms = arm_order(runs)
     each_level = _level_of_each(level, len(_against(arms, baseline)))

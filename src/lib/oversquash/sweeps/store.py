@@ -66,6 +66,11 @@ def _read_file(path: Path) -> pd.DataFrame:
 
 def _read(paths: list[Path]) -> pd.DataFrame:
     runs = pd.concat(map(_read_file, paths), ignore_index=True)
+    if (runs.groupby("configuration").seed.nunique() > 1).any():
+        raise ValueError(
+            f"{paths[0].parent} holds runs of two sweeps with different seeds. Move the other sweep's files "
+            "out of it."
+        )
     return runs.drop_duplicates(KEY).sort_values(KEY, ignore_index=True)
 
 
