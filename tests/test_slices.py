@@ -102,3 +102,10 @@ def test_a_large_matrix_is_inverted_block_by_block(monkeypatch):
     slice_finely(monkeypatch)
     np.testing.assert_allclose(diagnostics.edge_resistance(GRAPH).resistance, whole)
     np.testing.assert_allclose(osq.gtr(GRAPH, steps=5).trace.score, edges.score)
+
+
+def test_one_costly_item_does_not_leave_the_others_in_one_slice():
+    costs = np.ones(800)
+    costs[0] = 1e9
+    parts = list(_slices.slices(costs, "test", "item", least=8))
+    assert max(part.stop - part.start for part in parts) == 100

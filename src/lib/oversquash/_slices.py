@@ -4,6 +4,7 @@ A compiled kernel cannot be interrupted. Between two slices Python runs, so Ctrl
 bar moves. Work is counted in steps of a nanosecond or two, and slicing never changes a result.
 """
 
+import math
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
@@ -46,7 +47,7 @@ def slices(costs: np.ndarray, name: str, unit: str, *, least: int = 1) -> Genera
     """Cut a row of items into slices, given about how many steps each takes, and show the progress.
 
     An item that takes more than a slice's steps starts a slice, and ends it. ``least`` asks for about that
-    many slices, if there would be fewer.
+    many slices, if there would be fewer. They are cut by count too, as one estimate may dwarf the others.
     """
     total = float(costs.sum())
     steps = min(SLICE_STEPS, total / least)
@@ -54,8 +55,11 @@ def slices(costs: np.ndarray, name: str, unit: str, *, least: int = 1) -> Genera
         yield slice(0, len(costs))
         return
     spent = np.cumsum(costs, dtype=float)
-    marks = np.concatenate([[0], spent]) // steps
-    cuts = np.flatnonzero((marks[1:-1] > marks[:-2]) | (costs[1:] > steps)) + 1
+    marks = np.floor(np.concatenate([[0], spent]) / steps)
+    ends_a_slice = (marks[1:-1] > marks[:-2]) | (costs[1:] > steps)
+    by_count = math.ceil(len(costs) / least)
+    ends_a_slice[by_count - 1 :: by_count] = True
+    cuts = np.flatnonzero(ends_a_slice) + 1
     with meter(name, len(costs), unit) as advance:
         for start, stop in pairwise([0, *cuts.tolist(), len(costs)]):
             yield slice(start, stop)
