@@ -37,6 +37,7 @@ REFUSED = {
     "new x": (transforms.NormalizeFeatures(), "changed x"),
     "x in place": (lambda d: d.update({"x": d.x.mul_(2)}), "changed x"),
     "wider x": (transforms.Constant(), "changed x"),
+    "an encoding": (transforms.AddRandomWalkPE(2), "features in random_walk_pe"),
     "y": (lambda d: d.update({"y": torch.arange(d.num_nodes)}), "changed y"),
     "readout": (lambda d: d.update({"readout_mask": torch.arange(d.num_nodes) < 2}), "changed readout_mask"),
     "more nodes": (transforms.VirtualNode(), "must keep the"),

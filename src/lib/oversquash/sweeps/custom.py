@@ -63,6 +63,16 @@ def _changed_attribute(result: Any, task: Task, index: int, nodes: slice) -> str
     return None
 
 
+def _added_features(result: Any, size: int) -> str | None:
+    """Name real numbers that a PyG ``Data`` holds for each node beside ``x``, such as an encoding."""
+    for name, values in result.items():
+        if name in ("x", "y") or "edge" in name or not is_tensor(values):
+            continue
+        if values.is_floating_point() and values.shape[:1] == (size,):
+            return name
+    return None
+
+
 def _edges(result: Any, task: Task, index: int, nodes: slice) -> np.ndarray:
     graph, size = as_graph(result), nodes.stop - nodes.start
     if _node_count(result) not in (None, size):
@@ -73,6 +83,8 @@ def _edges(result: Any, task: Task, index: int, nodes: slice) -> np.ndarray:
         raise ValueError(f"It has the node {stranger!r}, but the nodes are 0 to {size - 1}.")
     if is_pyg(result) and (name := _changed_attribute(result, task, index, nodes)):
         raise ValueError(f"It has a changed {name}, and an arm may change only the edges.")
+    if is_pyg(result) and (name := _added_features(result, size)):
+        raise ValueError(f"It has node features in {name}, which the model would not see. Delete them.")
     if name := _weights(result):
         raise ValueError(f"It has edge weights ({name}). Only the arm 'diffusion' trains on weights.")
     if _is_directed(result):
