@@ -17,12 +17,13 @@ test: $(READY)
 
 # Checks what `make book` last built.
 test-book: $(READY)
-	$(BIN)/pytest tests/book_checks.py --numprocesses 2 $(ARGS)
+	$(BIN)/pytest tests/book/book_checks.py --numprocesses 2 $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # Keeps the versions that are there, unless ARGS has --upgrade or --upgrade-package NAME.
 lock: | $(BIN)/uv

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import oversquash as osq
-from oversquash.graph.files import to_csv
+from oversquash.graph.io.files import to_csv
 from timing import best_time, report
 
 HERE = Path(__file__).parent

@@ -15,7 +15,7 @@ import pandas as pd
 import oversquash as osq
 from curvature import HERE
 from kinds import bipartite, road
-from oversquash.graph.files import to_csv
+from oversquash.graph.io.files import to_csv
 from timing import report
 
 PEER = """

@@ -9,7 +9,7 @@ import numpy as np
 import oversquash as osq
 from curvature import barabasi_albert
 from oversquash import _cuda
-from oversquash.training.cuda import device_name
+from oversquash.training._cuda.launch import device_name
 from timing import best_time, report
 from training import compare
 

@@ -13,8 +13,8 @@ import numpy as np
 import oversquash as osq
 from oversquash._jit import thread_count
 from oversquash.replication.rewiring_tables import audit_steps
-from oversquash.rewiring.audit import NEAR_GREEDY
-from oversquash.rewiring.resistance import DENSE_NODES
+from oversquash.rewiring.gtr import DENSE_NODES
+from oversquash.rewiring.theorem4 import NEAR_GREEDY
 from timing import best_time, report
 
 HERE = Path(__file__).parent

@@ -4,7 +4,8 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from oversquash._util import choose, environment
+from oversquash._checks import choose
+from oversquash._environment import environment
 
 # A module in this folder offers its parts in a dictionary named BENCHMARKS.
 MODULES = [path for path in sorted(Path(__file__).parent.glob("*.py")) if path.stem != "run"]

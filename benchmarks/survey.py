@@ -31,7 +31,7 @@ from curvature import memory
 from kinds import KINDS
 from oversquash import datasets, diagnostics, plots, riemannian, sensitivity, transforms
 from oversquash.cli import main
-from oversquash.graph.files import to_csv
+from oversquash.graph.io.files import to_csv
 from oversquash.replication import stored
 from oversquash.replication.store import SHIPPED
 from oversquash.report import report as make_report

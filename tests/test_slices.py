@@ -4,6 +4,7 @@ import io
 import signal
 import sys
 import threading
+from importlib import import_module
 
 import networkx as nx
 import numpy as np
@@ -14,7 +15,7 @@ from hypothesis import strategies as st
 import oversquash as osq
 from oversquash import _slices, diagnostics
 from oversquash.diagnostics import dense, quadruples
-from oversquash.rewiring import flow, resistance
+from oversquash.rewiring._kernels import flow
 from support import run_python
 
 GRAPH = osq.as_graph(nx.connected_watts_strogatz_graph(120, 4, 0.2, seed=0))
@@ -98,7 +99,7 @@ def test_after_ctrl_c_no_thread_takes_another_slice():
 def test_a_large_matrix_is_inverted_block_by_block(monkeypatch):
     whole, edges = diagnostics.edge_resistance(GRAPH).resistance, osq.gtr(GRAPH, steps=5).trace
     monkeypatch.setattr(dense, "ONE_CALL_NODES", 0)
-    monkeypatch.setattr(resistance, "ONE_CALL_NODES", 0)
+    monkeypatch.setattr(import_module("oversquash.rewiring.gtr"), "ONE_CALL_NODES", 0)
     slice_finely(monkeypatch)
     np.testing.assert_allclose(diagnostics.edge_resistance(GRAPH).resistance, whole)
     np.testing.assert_allclose(osq.gtr(GRAPH, steps=5).trace.score, edges.score)

@@ -40,7 +40,7 @@ def command(step: str) -> list[str]:
         return [sys.executable, "benchmarks/run.py", step]
     # The libraries probe the driver with calls that may fail, and handle that themselves.
     options = f"--tool {step} --error-exitcode 1 --report-api-errors no --kernel-name kns=oversquash"
-    checks = ["-q", "tests/cuda_checks.py", "-k", "small"]
+    checks = ["-q", "tests/gpu/cuda_checks.py", "-k", "small"]
     return [sanitizer(), *options.split(), sys.executable, "-c", UNPOOLED_PYTEST, *checks]
 
 

@@ -14,8 +14,9 @@ import pandas as pd
 from assignments import add_private_option, sources
 from marking.cells import is_manual, is_test, label, points
 from marking.submission import Marks, mark
-from oversquash._util import atomic_write, choose
-from oversquash.graph.files import to_csv
+from oversquash._checks import choose
+from oversquash._files import atomic_write
+from oversquash.graph.io.files import to_csv
 
 # What Jupyter, macOS and Windows leave in a folder unasked.
 LITTER = (".ipynb_checkpoints", "__MACOSX", "._*", ".DS_Store", "Thumbs.db", "desktop.ini")

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from oversquash._jit import in_threads, thread_count
-from oversquash._util import PROGRESS_DELAY, progress
+from oversquash._progress import PROGRESS_DELAY, progress
 
 SLICE_STEPS = 50_000_000
 # There are at least this many slices for each thread, so that none is left alone with much of the work.

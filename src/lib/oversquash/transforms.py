@@ -7,9 +7,9 @@ from torch_geometric.data import Data
 from torch_geometric.transforms import BaseTransform
 
 from oversquash.graph.attributes import EdgeType
-from oversquash.rewiring.peers import configured
-from oversquash.rewiring.resistance import DENSE_NODES
-from oversquash.rewiring.run import DEFAULT_TAU, Rewiring, check_edge_type
+from oversquash.rewiring.gtr import DENSE_NODES
+from oversquash.rewiring.methods import configured
+from oversquash.rewiring.result import DEFAULT_TAU, Rewiring, check_edge_type
 
 
 class Rewire(BaseTransform):

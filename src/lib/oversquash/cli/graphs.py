@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from oversquash._util import choose
+from oversquash._checks import choose
 from oversquash.cli.streams import (
     add_source,
     check_suffix,
@@ -19,9 +19,9 @@ from oversquash.cli.streams import (
 )
 from oversquash.curvature import MEASURES, edge_curvature
 from oversquash.graph import as_graph
-from oversquash.graph.network import Network
-from oversquash.graph.reading import Reading, counted
-from oversquash.graph.writing import GRAPH_SUFFIXES, TABLE_SUFFIXES
+from oversquash.graph.io.network import Network
+from oversquash.graph.io.reading import Reading, counted
+from oversquash.graph.io.writing import GRAPH_SUFFIXES, TABLE_SUFFIXES
 
 _SDRF_OPTIONS = ("tau", "removal_bound")
 _METHOD_OPTIONS = {
@@ -53,7 +53,7 @@ def _curvature(arguments: argparse.Namespace) -> None:
 
 def _rewire(arguments: argparse.Namespace) -> None:
     from oversquash.rewiring import Rewiring
-    from oversquash.rewiring.peers import configured
+    from oversquash.rewiring.methods import configured
 
     options = given(arguments, ("steps", "seed", "measure", *_SDRF_OPTIONS, *_METHOD_OPTIONS))
     method = configured(arguments.method, **options)

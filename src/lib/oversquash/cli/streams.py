@@ -12,12 +12,12 @@ from typing import Any
 
 import pandas as pd
 
-from oversquash._util import atomic_write
+from oversquash._files import atomic_write
 from oversquash.graph import as_graph
-from oversquash.graph.files import FORMATS, is_gzip, read_file, suffix_of
-from oversquash.graph.network import Network
-from oversquash.graph.reading import Options, Reading
-from oversquash.graph.writing import GRAPH_SUFFIXES, graph_blocks, table_blocks
+from oversquash.graph.io.files import FORMATS, is_gzip, read_file, suffix_of
+from oversquash.graph.io.network import Network
+from oversquash.graph.io.reading import Options, Reading
+from oversquash.graph.io.writing import GRAPH_SUFFIXES, graph_blocks, table_blocks
 
 _FILE_OPTIONS = (*Options._fields, "format", "encoding")
 _STANDARD_OUTPUT = (None, Path("-"), Path("/dev/stdout"))

@@ -5,13 +5,14 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from oversquash._util import choose, whole, write_parquet
+from oversquash._checks import choose, whole
+from oversquash._files import write_parquet
 from oversquash.cli.sweeps import scale_options
 from oversquash.replication import RECIPES, SWEEPS, replicate
 from oversquash.replication.store import SHIPPED
 from oversquash.replication.sweep_tables import full_scale
 from oversquash.sweeps import sweep
-from oversquash.training.train import placed
+from oversquash.training.train import backend_and_device
 
 _SCALE_OPTIONS = ("configurations", "device", "full_scale", "scheduler")
 
@@ -77,7 +78,7 @@ def _replicate(arguments: argparse.Namespace) -> None:
     if arguments.configurations is not None:
         whole(arguments.configurations, "--configurations", 1)
     if arguments.device is not None:
-        _, arguments.device = placed("auto", arguments.device)
+        _, arguments.device = backend_and_device("auto", arguments.device)
     _check_options(names, arguments)
     for name in names:
         (_sweeps if name in SWEEPS else _table)(

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from oversquash._checks import choose
 from oversquash._cuda import require
-from oversquash._util import choose
-from oversquash.curvature.counting import count, fractions
+from oversquash.curvature._kernels.counting import count, fractions
 from oversquash.curvature.formulas import MEASURES
 from oversquash.curvature.ollivier import ollivier_fractions
 from oversquash.graph import Graph, as_graph
@@ -191,7 +191,7 @@ def _computed(graph: Any, measure: str, device: str, gpu: int | None, alpha: flo
         if measure == "ORC":
             raise ValueError("ORC has no GPU kernel. Leave out device, or choose another measure.")
         require("Curvature", "cupy")
-        from oversquash.curvature import cuda
+        from oversquash.curvature._kernels import cuda
 
         return cuda.edge_curvature(graph, measure, gpu)
     graph = as_graph(graph)

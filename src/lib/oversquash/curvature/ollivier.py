@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oversquash._slices import share_slices, slices
-from oversquash.curvature.flows import (
+from oversquash.curvature._kernels.transport import (
     Adjacency,
     Problem,
     least_cost,
@@ -22,7 +22,7 @@ from oversquash.curvature.flows import (
     problem_space,
     transport_edges,
 )
-from oversquash.curvature.twins import Thinned, first_equal_rows, thinned, unthinned
+from oversquash.curvature._kernels.twins import Thinned, first_equal_rows, thinned, unthinned
 from oversquash.graph.core import Graph
 
 # Looking for twins pays if some degree exceeds this.

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from oversquash._util import choose
+from oversquash._checks import choose
 from oversquash.datasets.components import COMPONENTS, component_nodes
 from oversquash.graph import as_graph
 

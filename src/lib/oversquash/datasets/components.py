@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from oversquash._util import choose
+from oversquash._checks import choose
 
 COMPONENTS = ("all", "largest", "paper")
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import platformdirs
 
-from oversquash._util import atomic_write
+from oversquash._files import atomic_write
 
 
 class DataError(OSError):

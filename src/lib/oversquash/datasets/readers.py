@@ -15,7 +15,7 @@ import torch
 from torch_geometric import datasets as pyg
 from torch_geometric.data import Data
 
-from oversquash._util import atomic_write
+from oversquash._files import atomic_write
 from oversquash.datasets.download import cache_folder, raw_files
 from oversquash.graph import as_graph
 

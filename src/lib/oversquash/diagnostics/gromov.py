@@ -11,15 +11,8 @@ from oversquash._jit import kernel
 from oversquash._slices import slices
 from oversquash.diagnostics.quadruples import all_distances, pruned_search
 from oversquash.diagnostics.results import Bounds, TooLargeError
-from oversquash.diagnostics.traversal import (
-    blocks,
-    components,
-    distances,
-    search,
-    search_costs,
-    unsigned_rows,
-)
 from oversquash.graph import Graph, as_graph
+from oversquash.graph.traversal import blocks, components, distances, search, search_costs, unsigned_rows
 
 # The largest block whose distances are all kept, at two bytes a pair.
 MATRIX_NODES = 20_000

@@ -12,8 +12,8 @@ import numpy as np
 
 from oversquash._jit import inner, kernel
 from oversquash._slices import SLICE_STEPS, meter, slices
-from oversquash.diagnostics.traversal import search, search_costs, unsigned_rows
 from oversquash.graph import Graph
+from oversquash.graph.traversal import search, search_costs, unsigned_rows
 
 # The most pairs that are listed. If there are more, the search ends with bounds.
 PAIRS = 10_000_000

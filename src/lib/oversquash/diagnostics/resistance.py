@@ -8,12 +8,12 @@ import pandas as pd
 
 from oversquash._slices import meter, slices
 from oversquash.diagnostics.elimination import GroundedInverse
+from oversquash.diagnostics.gap import approximate_inverse, laplacian
 from oversquash.diagnostics.results import TooLargeError
-from oversquash.diagnostics.spectral import approximate_inverse, laplacian
-from oversquash.diagnostics.traversal import components
 from oversquash.graph import Graph, as_graph
 from oversquash.graph.convert import edge_array
 from oversquash.graph.positions import Positions
+from oversquash.graph.traversal import components
 
 # Up to this many pairs, one iterative solve for each is cheaper than an exact factor.
 FEW_PAIRS = 16

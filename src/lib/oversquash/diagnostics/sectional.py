@@ -8,8 +8,8 @@ import pandas as pd
 from oversquash._jit import kernel
 from oversquash._slices import slices
 from oversquash.curvature import edge_curvature
-from oversquash.diagnostics.traversal import components, search, search_costs, unsigned_rows
 from oversquash.graph import as_graph
+from oversquash.graph.traversal import components, search, search_costs, unsigned_rows
 
 # By default, anchors × edges stays below this, which is a few seconds of work.
 ANCHORS_TIMES_EDGES = 64_000_000

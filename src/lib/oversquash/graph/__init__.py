@@ -2,6 +2,6 @@
 
 from oversquash.graph.convert import as_graph
 from oversquash.graph.core import Graph
-from oversquash.graph.files import read_edges
+from oversquash.graph.io.files import read_edges
 
 __all__ = ["Graph", "as_graph", "read_edges"]

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from oversquash.graph.core import Graph
-from oversquash.graph.files import read_edges
+from oversquash.graph.io.files import read_edges
+from oversquash.graph.io.layout import end_columns
 from oversquash.graph.kinds import is_collection, is_hetero, is_networkx, is_pyg, is_scipy, is_tensor
-from oversquash.graph.layout import end_columns
 
 
 def as_graph(source: Any) -> Graph:

@@ -1,9 +1,26 @@
 """Which kind of container holds a graph."""
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from oversquash.graph.core import Graph
+
+if TYPE_CHECKING:
+    import os
+    from collections.abc import Iterable
+
+    import networkx as nx
+    import numpy as np
+    import pandas as pd
+    from scipy.sparse import sparray
+    from torch import Tensor
+    from torch_geometric.data import Data
+
+# All that `as_graph` takes. The iterable holds edges, or graphs. It is text, so that nothing is imported.
+GraphLike: TypeAlias = (
+    "Graph | nx.Graph | Data | Tensor | sparray | np.ndarray | pd.DataFrame | str | os.PathLike[str]"
+    " | Iterable[object]"
+)
 
 
 def _is_instance(value: object, module: str, name: str) -> bool:

@@ -11,9 +11,9 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import CenteredNorm
 
 from oversquash.curvature import EdgeCurvature, edge_curvature
-from oversquash.diagnostics.traversal import distances
 from oversquash.graph import as_graph
 from oversquash.graph.kinds import is_networkx
+from oversquash.graph.traversal import distances
 from oversquash.plots.style import CURVATURE, GREY, INK
 
 # A spring layout takes time that grows with the square of the nodes, so larger graphs are laid out otherwise.

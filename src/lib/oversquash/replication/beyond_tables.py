@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from oversquash._util import choose
+from oversquash._checks import choose
 from oversquash.datasets import barbell_transfer, lollipop_transfer, neighbors_match, ring_transfer
 from oversquash.diagnostics import effective_resistance, spectral_gap, total_resistance
 from oversquash.graph import Graph

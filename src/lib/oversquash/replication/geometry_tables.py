@@ -7,8 +7,8 @@ from oversquash.curvature import edge_curvature
 from oversquash.datasets import LINK_BENCHMARKS, load
 from oversquash.diagnostics import four_point_sample, hyperbolicity, sectional_curvature
 from oversquash.diagnostics.sectional import central_range
-from oversquash.diagnostics.traversal import blocks, diameter
 from oversquash.graph import Graph, as_graph
+from oversquash.graph.traversal import blocks, diameter
 from oversquash.replication.recipe import Recipe
 
 

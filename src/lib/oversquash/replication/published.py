@@ -4,7 +4,7 @@ import json
 
 import pandas as pd
 
-from oversquash._util import choose
+from oversquash._checks import choose
 from oversquash.curvature import MEASURES
 from oversquash.datasets.download import raw_files
 

@@ -6,7 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from oversquash._util import choose, environment, progress
+from oversquash._checks import choose
+from oversquash._environment import environment
+from oversquash._progress import progress
 from oversquash.datasets import BENCHMARKS, NODE_BENCHMARKS, PAPER_BENCHMARKS
 from oversquash.replication import (
     beyond_tables,

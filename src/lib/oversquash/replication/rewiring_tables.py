@@ -11,8 +11,8 @@ from oversquash.datasets import COLLECTIONS, load
 from oversquash.graph import as_graph
 from oversquash.replication import printed
 from oversquash.rewiring import audit_theorem4, theorem4_census, theorem4_tightness
-from oversquash.rewiring.audit import NEAR_GREEDY
-from oversquash.rewiring.run import Rewiring, Settings
+from oversquash.rewiring.result import Rewiring, Settings
+from oversquash.rewiring.theorem4 import NEAR_GREEDY
 
 # Tori et al. give only the totals. Allowing for early stops, these round numbers per graph come closest.
 STEPS_PER_GRAPH = {"MUTAG": 20, "PROTEINS": 50}

@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from oversquash._files import write_parquet
 from oversquash._jit import source_digest
-from oversquash._util import write_parquet
 from oversquash.datasets import LINK_BENCHMARKS
 from oversquash.datasets.download import cache_folder
 from oversquash.replication.recipe import Recipe

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from oversquash._util import choose
+from oversquash._checks import choose
 from oversquash.datasets import BENCHMARKS
 from oversquash.sweeps import read_sweep
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from oversquash.diagnostics.spectral import slowest_mode
-from oversquash.diagnostics.traversal import bridge_sides, components
+from oversquash.diagnostics.gap import slowest_mode
 from oversquash.graph import Graph
 from oversquash.graph.subgraphs import induced
+from oversquash.graph.traversal import bridge_sides, components
 
 # We call a cut narrow if at most this share of the smaller side's edge ends cross it.
 NARROW = 0.1

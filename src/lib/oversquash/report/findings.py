@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from oversquash.curvature import edge_curvature
-from oversquash.curvature.counting import count, fractions
+from oversquash.curvature._kernels.counting import count, fractions
 from oversquash.curvature.formulas import BFC, MEASURES
 from oversquash.diagnostics import (
     Bounds,
@@ -18,15 +18,15 @@ from oversquash.diagnostics import (
     spectral_gap,
     total_resistance,
 )
-from oversquash.diagnostics.traversal import blocks, components, distances
 from oversquash.graph import Graph
+from oversquash.graph.sampling import with_random_edges
+from oversquash.graph.traversal import blocks, components, distances
 from oversquash.report.cuts import Cut, narrow_cuts
 from oversquash.rewiring import Rewiring
-from oversquash.rewiring.audit import conditions
-from oversquash.rewiring.flow import flow
+from oversquash.rewiring._kernels.flow import flow
 from oversquash.rewiring.method import Tick
-from oversquash.rewiring.run import DEFAULT_TAU, Settings
-from oversquash.sweeps.arms import with_random_edges
+from oversquash.rewiring.result import DEFAULT_TAU, Settings
+from oversquash.rewiring.theorem4 import conditions
 
 LOWEST = 6
 # The page names this many edges of a cut, and of those that SDRF added.

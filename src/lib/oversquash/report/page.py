@@ -13,10 +13,10 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from oversquash._util import atomic_write
+from oversquash._files import atomic_write
 from oversquash.graph import as_graph
-from oversquash.graph.files import read_file
-from oversquash.graph.reading import Reading, counted
+from oversquash.graph.io.files import read_file
+from oversquash.graph.io.reading import Reading, counted
 from oversquash.report import cuts, drawings, findings, words
 from oversquash.report.ignored import Ignored, ignored_in
 from oversquash.report.labels import Names

@@ -4,7 +4,7 @@ import math
 from collections.abc import Hashable, Mapping
 
 from oversquash.diagnostics import Bounds
-from oversquash.graph.reading import counted
+from oversquash.graph.io.reading import counted
 from oversquash.report.cuts import NARROW
 from oversquash.report.findings import Findings
 from oversquash.report.ignored import Ignored

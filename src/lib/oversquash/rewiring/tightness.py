@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from oversquash.graph import as_graph
-from oversquash.rewiring.audit import theorem4_census
+from oversquash.rewiring.theorem4 import theorem4_census
 from oversquash.sensitivity import jacobian_norms_from, normalised_adjacency, orthogonal_gcn
 
 

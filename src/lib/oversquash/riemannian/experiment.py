@@ -8,8 +8,8 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from oversquash._checks import choose
 from oversquash._seeded import Seeded
-from oversquash._util import choose
 from oversquash.datasets import LINK_BENCHMARKS, load
 from oversquash.diagnostics import curvature_range
 from oversquash.graph import as_graph

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import dropout
 
-from oversquash._util import choose
+from oversquash._checks import choose
 from oversquash.riemannian.constant import SPHERICAL_STEP, Stereographic, mobius_weights
 from oversquash.riemannian.layers import Encoder, times_weights
 from oversquash.riemannian.series import dot, shrinkage, tanc

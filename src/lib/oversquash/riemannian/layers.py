@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch_geometric.nn import MessagePassing
 
-from oversquash._util import choose
+from oversquash._checks import choose
 from oversquash.riemannian.convert import as_space
 from oversquash.riemannian.space import Space
 from oversquash.sensitivity.hops import as_hop

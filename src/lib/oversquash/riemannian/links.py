@@ -10,8 +10,8 @@ from scipy.stats import rankdata
 from torch import Tensor
 from torch.nn.functional import softplus
 
+from oversquash._progress import progress
 from oversquash._seeded import Seeded
-from oversquash._util import progress
 from oversquash.graph import Graph, as_graph
 from oversquash.graph.core import pair_keys
 from oversquash.riemannian.layers import Encoder

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 from torch_geometric.utils import add_remaining_self_loops
 
-from oversquash._util import choose
+from oversquash._checks import choose
 
 # Sums one message for each arc, given the arcs, the rows of their sources and targets, and their weights.
 ArcSum = Callable[[Tensor, tuple[Tensor, Tensor], Tensor], Tensor]

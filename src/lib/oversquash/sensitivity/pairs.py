@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from oversquash._util import choose
+from oversquash._checks import choose
 from oversquash.graph import as_graph
 from oversquash.graph.positions import Positions
 from oversquash.sensitivity.jacobians import evaluating

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from oversquash._util import choose
+from oversquash._checks import choose
 from oversquash.curvature import MEASURES
 from oversquash.graph import Graph
-from oversquash.rewiring.peers import METHODS, configured
-from oversquash.rewiring.run import Rewiring
-from oversquash.sweeps.custom import users_edges
-from oversquash.sweeps.extras import diffusion, virtual_node, with_virtual_nodes
+from oversquash.graph.sampling import with_random_edges
+from oversquash.rewiring.methods import METHODS, configured
+from oversquash.rewiring.result import Rewiring
+from oversquash.sweeps.pyg_arms import diffusion, virtual_node, with_virtual_nodes
 from oversquash.sweeps.space import Configuration
+from oversquash.sweeps.user_arms import users_edges
 from oversquash.training.task import Task
 
 ARMS = ("None", *MEASURES, "random")
@@ -41,19 +42,6 @@ def named(arms: Iterable[Arm | None]) -> dict[str, Arm]:
     if not result:
         raise ValueError("A sweep needs at least one arm.")
     return result
-
-
-def with_random_edges(graph: Graph, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Return a graph's edges and this many more, drawn uniformly from the pairs that are not edges."""
-    n = graph.num_nodes
-    firsts = np.arange(n) * (2 * n - np.arange(n) - 1) // 2  # pairs are numbered in sorted order
-    u, v = graph.edges.T
-    gaps = firsts[u] + (v - u - 1) - np.arange(len(u))  # how many non-edges come before each edge
-    free = n * (n - 1) // 2 - len(u)
-    ranks = rng.choice(free, min(count, free), replace=False)
-    numbers = ranks + gaps.searchsorted(ranks, side="right")
-    sources = firsts.searchsorted(numbers, side="right") - 1
-    return np.concatenate([graph.edges, np.column_stack([sources, numbers - firsts[sources] + sources + 1])])
 
 
 def task_for(arm: Arm, task: Task) -> Task:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from oversquash._util import choose
+from oversquash._checks import choose
 from oversquash.sweeps.runner import sweep
 
 

@@ -15,8 +15,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from oversquash._checks import choose, whole
+from oversquash._environment import environment
 from oversquash._jit import thread_count
-from oversquash._util import choose, environment, progress, whole
+from oversquash._progress import progress
 from oversquash.datasets import PAPER_BENCHMARKS, load
 from oversquash.graph import Graph, as_graph
 from oversquash.sweeps.arms import ARMS, Arm, named, rewired, task_for
@@ -27,7 +29,7 @@ from oversquash.training.inputs import members, prepare
 from oversquash.training.protocol import LAUNCHES, Job
 from oversquash.training.splits import Split, checked, paper_benchmark, random_splits
 from oversquash.training.task import Task
-from oversquash.training.train import SCORES, placed, scores, train_jobs
+from oversquash.training.train import SCORES, backend_and_device, scores, train_jobs
 
 
 class Experiment(NamedTuple):
@@ -249,10 +251,10 @@ def sweep(
         splits = [splits]
     if not isinstance(splits, Sequence) or not splits:
         splits = whole(splits, "The number of splits", 1)
-    rules, (backend, device) = PRESETS[preset], placed(backend, device, ("auto", "cpu", "cuda"))
+    rules, (backend, device) = PRESETS[preset], backend_and_device(backend, device, ("auto", "cpu", "cuda"))
     machine = environment() | {"backend": backend}
     if backend == "cuda" and scheduler is None:
-        from oversquash.training.cuda import device_name
+        from oversquash.training._cuda.launch import device_name
 
         machine["hardware"] += f", {device_name()}"
     shared = experiment(

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oversquash._util import choose
-from oversquash.rewiring.run import Settings
+from oversquash._checks import choose
+from oversquash.rewiring.result import Settings
 from oversquash.training.protocol import Options
 
 

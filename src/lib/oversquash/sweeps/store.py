@@ -18,7 +18,7 @@ import filelock
 import numpy as np
 import pandas as pd
 
-from oversquash._util import atomic_write, write_parquet
+from oversquash._files import atomic_write, write_parquet
 from oversquash.sweeps.identity import Identity
 
 FORMAT = 2

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from oversquash._util import choose
+from oversquash._checks import choose
 from oversquash.training.splits import Split
 
 BATCH_SIZE = 64  # graphs

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oversquash._util import choose, whole
+from oversquash._checks import choose, whole
 from oversquash.datasets import PAPER_BENCHMARKS, load
 from oversquash.training.inputs import as_array, classes_of
 from oversquash.training.seeds import DEVELOPMENT_SEED, SPLIT_SEEDS

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from oversquash.graph import Graph
-from oversquash.sensitivity import normalised_adjacency
+from oversquash.graph.matrices import normalised_adjacency
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

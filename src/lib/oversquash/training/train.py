@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from oversquash import _cuda
+from oversquash._checks import choose, whole
 from oversquash._jit import thread_count
-from oversquash._util import choose, progress, whole
+from oversquash._progress import progress
 from oversquash.graph import Graph
 from oversquash.training.inputs import prepare
 from oversquash.training.protocol import Job, Options, Outcome, start
@@ -21,7 +22,7 @@ SCORES = ["val_accuracy", "test_accuracy", "epochs", "diverged"]
 BACKENDS = ("auto", "cpu", "cuda", "pyg")
 
 
-def placed(backend: str, device: object, backends: Sequence[str] = BACKENDS) -> tuple[str, str]:
+def backend_and_device(backend: str, device: object, backends: Sequence[str] = BACKENDS) -> tuple[str, str]:
     """Settle the back end and the device, either of which may be ``"auto"``."""
     backend = choose(backend, backends, "back end")
     where = str(device).lower()
@@ -46,8 +47,8 @@ def _trainer(task: Task, graph: Graph, backend: str, device: str) -> Any:
         from oversquash.training.models import PlainTrainer
 
         return PlainTrainer(task, graph, _cuda.TORCH_DEVICE if device == "cuda" else "cpu")
-    from oversquash.training.fast_graphs import GraphTrainer
-    from oversquash.training.fast_nodes import NodeTrainer
+    from oversquash.training._cpu.graphs import GraphTrainer
+    from oversquash.training._cpu.nodes import NodeTrainer
 
     return (NodeTrainer if task.offsets is None else GraphTrainer)(task, graph)
 
@@ -65,7 +66,7 @@ def train_jobs(
     import torch
 
     if backend == "cuda":
-        from oversquash.training import cuda
+        from oversquash.training._cuda import launch as cuda
 
         yield from cuda.train_jobs(task, graphs, jobs, options)
         return
@@ -156,7 +157,7 @@ def train_gcn(
     >>> print(train_gcn(data, random_splits(data, 4)).test_accuracy.mean() > 0.8)
     True
     """
-    backend, device = placed(backend, device)
+    backend, device = backend_and_device(backend, device)
     if device == "cuda":
         _cuda.require("Training", "torch")
     widths = tuple(np.atleast_1d(hidden).tolist())

@@ -1,0 +1,1 @@
+"""The compiled code behind the measures, for the CPU and for CUDA."""

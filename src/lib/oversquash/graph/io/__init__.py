@@ -1,0 +1,1 @@
+"""Graphs in files: reading them as people save them, and writing them."""

@@ -1,0 +1,1 @@
+"""The compiled code behind SDRF, and a graph that kernels can edit."""
