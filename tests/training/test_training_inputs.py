@@ -15,7 +15,7 @@ from oversquash.datasets import planted_partition, ring_transfer
 from oversquash.training import Split, task
 from oversquash.training.inputs import prepare
 from oversquash.training.splits import checked
-from oversquash.training.train import placed
+from oversquash.training.train import backend_and_device
 
 DATA = planted_partition(60)
 (SPLIT,) = osq.random_splits(DATA, 1)
@@ -152,6 +152,10 @@ def test_a_bad_seed_is_named(seed):
 
 
 def test_the_first_gpu_may_be_named_by_its_number():
-    assert placed("auto", "cuda:0") == placed("auto", torch.device("cuda", 0)) == ("cuda", "cuda")
+    assert (
+        backend_and_device("auto", "cuda:0")
+        == backend_and_device("auto", torch.device("cuda", 0))
+        == ("cuda", "cuda")
+    )
     with pytest.raises(ValueError, match="CUDA_VISIBLE_DEVICES"):
         train(device="cuda:1")

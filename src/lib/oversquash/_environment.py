@@ -2,13 +2,21 @@
 
 import platform
 from importlib.metadata import version
+from typing import TypedDict
 
 from llvmlite.binding import get_host_cpu_name
 
 from oversquash._jit import thread_count
 
 
-def environment() -> dict[str, object]:
+class Environment(TypedDict):
+    """The versions of the packages, and one line on the hardware."""
+
+    versions: dict[str, str]
+    hardware: str
+
+
+def environment() -> Environment:
     """Describe the software and the hardware that a result is computed on."""
     packages = ("oversquash", "numpy", "numba", "scipy", "pandas", "torch", "torch-geometric")
     processor = f"{platform.machine()} {get_host_cpu_name()}"

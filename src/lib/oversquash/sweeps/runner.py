@@ -252,7 +252,7 @@ def sweep(
     if not isinstance(splits, Sequence) or not splits:
         splits = whole(splits, "The number of splits", 1)
     rules, (backend, device) = PRESETS[preset], backend_and_device(backend, device, ("auto", "cpu", "cuda"))
-    machine = environment() | {"backend": backend}
+    machine: dict[str, Any] = {**environment(), "backend": backend}
     if backend == "cuda" and scheduler is None:
         from oversquash.training._cuda.launch import device_name
 
