@@ -24,6 +24,7 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(BIN)/python tools/api.py
 
 # Keeps the versions that are there, unless ARGS has --upgrade or --upgrade-package NAME.
 lock: | $(BIN)/uv
