@@ -10,10 +10,10 @@ from oversquash._files import write_parquet
 from oversquash.cli import main
 from oversquash.plots.scorecard import Cards
 from oversquash.replication import RECIPES, SWEEPS, printed, stored
+from oversquash.replication.claim import equal, same_effect, within
 from oversquash.replication.scorecard import BALLA, EXTENSION, TORI, VERDICTS, Check, Claim, _tables, claims
-from oversquash.replication.scorecard import tori_audit as audit
-from oversquash.replication.scorecard.claim import equal, same_effect, within
 from oversquash.replication.store import SHIPPED
+from oversquash.replication.tori import audit_claims
 
 BOOK = Path(__file__).parents[2] / "book"
 
@@ -114,7 +114,7 @@ def test_a_verdict_follows_the_results(card, tmp_path):
     table = stored("table1")
     write_parquet(table.assign(condition_2=table.steps), tmp_path / "table1.parquet")
     assert find(card, "seldom meet").verdict == "reproduced"
-    assert find(audit.claims(_tables(tmp_path)), "seldom meet").verdict == "not reproduced"
+    assert find(audit_claims.claims(_tables(tmp_path)), "seldom meet").verdict == "not reproduced"
 
 
 def test_a_sweep_of_one_benchmark_replaces_only_that_benchmark(tmp_path):

@@ -3,7 +3,6 @@
 import argparse
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from oversquash.replication.scorecard import claims
 
@@ -13,14 +12,18 @@ def _scorecard(arguments: argparse.Namespace) -> None:
         print(f"# {source}\n")
         for claim in group:
             print(claim)
-            for item, paper, ours, agrees in claim.checks:
-                print(f"  {' ' if agrees else '*'} {item}: {f'paper {paper}, ' * bool(paper)}ours {ours}")
-            print(f"  Rule: {claim.rule}" + f"\n  Caveat: {claim.caveat}" * bool(claim.caveat))
+            for check in claim.checks:
+                star = " " if check.agrees else "*"
+                paper = f"paper {check.paper}, " if check.paper else ""
+                print(f"  {star} {check.item}: {paper}ours {check.ours}")
+            print(f"  Rule: {claim.rule}")
+            if claim.caveat:
+                print(f"  Caveat: {claim.caveat}")
             print(f"  Chapter {claim.chapter}; {claim.command}\n")
     print("A star marks a check that does not agree.")
 
 
-def register(commands: Any) -> None:
+def register(commands: argparse._SubParsersAction) -> None:
     """Add the subcommand to the parser."""
     summary = "print each claim of the two papers, with the paper's values, ours and a verdict"
     command = commands.add_parser("scorecard", help=summary, description=summary)

@@ -3,7 +3,6 @@
 import argparse
 import sys
 from pathlib import Path
-from typing import Any
 
 from oversquash._checks import choose, whole
 from oversquash._files import write_parquet
@@ -17,7 +16,7 @@ from oversquash.training.train import backend_and_device
 _SCALE_OPTIONS = ("configurations", "device", "full_scale", "scheduler")
 
 
-def _given(arguments: argparse.Namespace) -> dict[str, Any]:
+def _given(arguments: argparse.Namespace) -> dict[str, object]:
     """Return those of the scale options that are on the command line."""
     return {key: getattr(arguments, key) for key in _SCALE_OPTIONS if getattr(arguments, key) is not None}
 
@@ -42,7 +41,8 @@ def _table(name: str, folder: Path, arguments: argparse.Namespace) -> None:
     settings = {key: value for key, value in _given(arguments).items() if key in RECIPES[name].settings}
     table = replicate(name, arguments.datasets, **settings)
     # A slice gets a name of its own, so that it never replaces a whole table.
-    path = folder / f"{'_'.join([name, *(table.attrs['datasets'] if arguments.datasets else [])])}.parquet"
+    stem = "_".join([name, *table.attrs["datasets"]]) if arguments.datasets else name
+    path = folder / f"{stem}.parquet"
     write_parquet(table, path)
     scalars = [column for column in table if not isinstance(table[column].iloc[0], list)]
     print(table[scalars].to_string(index=False, max_rows=80, float_format="{:.4g}".format))
@@ -51,15 +51,16 @@ def _table(name: str, folder: Path, arguments: argparse.Namespace) -> None:
 
 def _sweeps(name: str, folder: Path, arguments: argparse.Namespace) -> None:
     recipe = SWEEPS[name]
-    for dataset in [
-        choose(d, recipe.scales, f"benchmark for {name}") for d in arguments.datasets or recipe.scales
-    ]:
+    asked = arguments.datasets or recipe.scales
+    datasets = [choose(dataset, recipe.scales, f"benchmark for {name}") for dataset in asked]
+    for dataset in datasets:
         configurations, splits = full_scale(dataset) if arguments.full_scale else recipe.scales[dataset]
         configurations = arguments.configurations or configurations
         runs = sweep(
             dataset,
             folder / name / dataset,
             preset=recipe.preset,
+            space=recipe.space_on(dataset),
             arms=recipe.arms,
             configurations=configurations,
             splits=splits,
@@ -80,24 +81,24 @@ def _replicate(arguments: argparse.Namespace) -> None:
     if arguments.device is not None:
         _, arguments.device = backend_and_device("auto", arguments.device)
     _check_options(names, arguments)
+    folder = SHIPPED if arguments.ship else arguments.output
     for name in names:
-        (_sweeps if name in SWEEPS else _table)(
-            name, SHIPPED if arguments.ship else arguments.output, arguments
-        )
+        if name in SWEEPS:
+            _sweeps(name, folder, arguments)
+        else:
+            _table(name, folder, arguments)
 
 
-def register(commands: Any) -> None:
+def register(commands: argparse._SubParsersAction) -> None:
     """Add the subcommand to the parser."""
     summary = "compute one of the book's tables from the real data, and store it with its settings"
-    lists = [
-        "\n".join([title, *(f"  {name:<17}{recipe.summary}" for name, recipe in recipes.items())])
-        for title, recipes in (("tables:", RECIPES), ("sweeps, which take hours and resume:", SWEEPS))
-    ]
+    tables = [f"  {name:<17} {recipe.summary}" for name, recipe in RECIPES.items()]
+    sweeps = [f"  {name:<17} {recipe.summary}" for name, recipe in SWEEPS.items()]
     command = commands.add_parser(
         "replicate",
         help=summary,
         description=summary,
-        epilog="\n\n".join(lists),
+        epilog="\n".join(["tables:", *tables, "", "sweeps, which take hours and resume:", *sweeps]),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     command.add_argument(

@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from oversquash.plots.style import GREY, INK
-from oversquash.replication.scorecard.claim import (
+from oversquash.replication.claim import (
     CAVEAT,
     EXTENSION,
     FAILS,

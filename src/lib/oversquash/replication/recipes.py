@@ -1,51 +1,31 @@
-"""The list of tables, and the loop that computes one over the benchmarks."""
+"""The lists of tables and of sweeps, and the loop that computes a table over the benchmarks."""
 
 import time
 from collections.abc import Iterable
-from typing import Any
 
 import pandas as pd
 
 from oversquash._checks import choose
 from oversquash._environment import environment
 from oversquash._progress import progress
-from oversquash.datasets import BENCHMARKS, NODE_BENCHMARKS, PAPER_BENCHMARKS
-from oversquash.replication import (
-    beyond_tables,
-    curvature_tables,
-    dataset_tables,
-    geometry_tables,
-    published_tables,
-    rewiring_tables,
-    riemannian_tables,
-    sweep_tables,
-)
-from oversquash.replication.published import PUBLISHED
-from oversquash.replication.recipe import Recipe
+from oversquash.replication.balla import geometry_tables, sensitivity_tables
+from oversquash.replication.later import benchmark_sweeps, task_tables
 from oversquash.replication.store import stacked
+from oversquash.replication.tori import curvature_tables, dataset_tables, sdrf_tables, sweep_tables
 
 RECIPES = {
-    "datasets": Recipe(dataset_tables.statistics, BENCHMARKS),
-    "curvatures": Recipe(curvature_tables.distributions, BENCHMARKS),
-    "four-cycle-bug": Recipe(curvature_tables.four_cycle_bug, BENCHMARKS),
-    "agreement": Recipe(rewiring_tables.agreement, PAPER_BENCHMARKS),
-    "table1": Recipe(rewiring_tables.table1, PAPER_BENCHMARKS),
-    "table1-variants": Recipe(rewiring_tables.table1_variants, PAPER_BENCHMARKS),
-    "figure1": Recipe(rewiring_tables.figure1, PAPER_BENCHMARKS),
-    "census": Recipe(rewiring_tables.census, PAPER_BENCHMARKS),
-    "tightness": Recipe(rewiring_tables.tightness, PAPER_BENCHMARKS),
-    "baselines": Recipe(sweep_tables.baselines, PAPER_BENCHMARKS),
-    "published": Recipe(sweep_tables.published, PUBLISHED),
-    "topping": Recipe(sweep_tables.topping, NODE_BENCHMARKS),
-    "reruns": Recipe(sweep_tables.reruns, ("Cora", "CiteSeer")),
-    **published_tables.RECIPES,
+    **dataset_tables.RECIPES,
+    **curvature_tables.RECIPES,
+    **sdrf_tables.RECIPES,
+    **sweep_tables.RECIPES,
     **geometry_tables.RECIPES,
-    **riemannian_tables.RECIPES,
-    **beyond_tables.RECIPES,
+    **sensitivity_tables.RECIPES,
+    **task_tables.RECIPES,
 }
+SWEEPS = sweep_tables.SWEEPS | benchmark_sweeps.SWEEPS
 
 
-def replicate(name: str, datasets: str | Iterable[str] | None = None, **settings: Any) -> pd.DataFrame:
+def replicate(name: str, datasets: str | Iterable[str] | None = None, **settings: object) -> pd.DataFrame:
     """Compute one of the book's tables from the real data. Nothing is written.
 
     Parameters

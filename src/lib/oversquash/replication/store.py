@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from oversquash._checks import choose
-from oversquash.datasets import BENCHMARKS
+from oversquash.replication import design
 from oversquash.sweeps import read_sweep
 
 SHIPPED = Path(__file__).with_name("results")
@@ -35,4 +35,5 @@ def stored(name: str, folder: str | os.PathLike[str] = SHIPPED) -> pd.DataFrame:
     path = paths[choose(name, paths, "table")]
     if path.is_file():
         return pd.read_parquet(path)
-    return stacked({d: read_sweep(path / d) for d in BENCHMARKS if (path / d / "sweep.json").exists()})
+    swept = [dataset for dataset in design.BENCHMARKS if (path / dataset / "sweep.json").exists()]
+    return stacked({dataset: read_sweep(path / dataset) for dataset in swept})

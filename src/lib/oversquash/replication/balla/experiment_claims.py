@@ -5,8 +5,9 @@ from itertools import product
 
 import pandas as pd
 
-from oversquash.replication import findings, printed
-from oversquash.replication.scorecard.claim import BALLA, CHAMI, EXTENSION, Check, Claim, Tables, within
+from oversquash.replication import printed
+from oversquash.replication.balla import findings
+from oversquash.replication.claim import BALLA, CHAMI, EXTENSION, Check, Claim, Tables, within
 
 _NORMS = ("coordinates", "riemannian")
 

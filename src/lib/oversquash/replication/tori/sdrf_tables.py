@@ -1,18 +1,17 @@
 """The SDRF tables of chapters 6 and 7."""
 
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from oversquash.curvature import MEASURES
-from oversquash.datasets import COLLECTIONS, load
-from oversquash.graph import as_graph
-from oversquash.replication import printed
-from oversquash.rewiring import audit_theorem4, theorem4_census, theorem4_tightness
-from oversquash.rewiring.result import Rewiring, Settings
-from oversquash.rewiring.theorem4 import NEAR_GREEDY
+from oversquash.datasets import load
+from oversquash.graph import Graph, as_graph
+from oversquash.replication import design, printed
+from oversquash.replication.design import NEAR_GREEDY
+from oversquash.replication.recipe import Recipe
+from oversquash.rewiring import Rewiring, audit_theorem4, theorem4_census, theorem4_tightness
+from oversquash.rewiring.methods import configured
 
 # Tori et al. give only the totals. Allowing for early stops, these round numbers per graph come closest.
 STEPS_PER_GRAPH = {"MUTAG": 20, "PROTEINS": 50}
@@ -24,13 +23,17 @@ def audit_steps(dataset: str) -> int:
     return STEPS_PER_GRAPH.get(dataset) or int(printed.table1().steps[dataset])
 
 
-def _prepared(dataset: str, component: str) -> Any:
+def _prepared(dataset: str, component: str) -> Graph | list[Graph]:
     data = load(dataset, component)
-    return [as_graph(member) for member in data] if dataset in COLLECTIONS else as_graph(data)
+    return [as_graph(member) for member in data] if dataset in design.COLLECTIONS else as_graph(data)
 
 
-def _tally(graph: Any, steps: int, seeds: int, **options: Any) -> pd.DataFrame:
-    audits = (audit_theorem4(graph, steps, seed=seed, **options) for seed in range(seeds))
+def _tally(
+    graph: Graph | list[Graph], steps: int, seeds: int, tau: float, removal_bound: float | None = None
+) -> pd.DataFrame:
+    audits = (
+        audit_theorem4(graph, steps, tau=tau, removal_bound=removal_bound, seed=seed) for seed in range(seeds)
+    )
     return pd.DataFrame(
         {"seed": seed, "steps": len(audit)} | audit[_FLAGS].sum().to_dict()
         for seed, audit in enumerate(audits)
@@ -46,13 +49,13 @@ def table1_variants(dataset: str, seeds: int = 20) -> pd.DataFrame:
     """Table 1 with other temperatures, with Topping et al.'s settings, and on the true largest component."""
     graph, steps = _prepared(dataset, "paper"), audit_steps(dataset)
     variants = {f"tau = {tau}": _tally(graph, steps, seeds, tau=tau) for tau in (0, 10, 30, 50, 100, 1000)}
-    if dataset not in COLLECTIONS:
+    if dataset not in design.COLLECTIONS:
         topping = printed.topping_settings().loc[dataset]
         variants["Topping's tau"] = _tally(graph, steps, seeds, tau=topping.tau)
         variants["Topping's tau and C+"] = _tally(
             graph, steps, seeds, tau=topping.tau, removal_bound=topping.removal_bound
         )
-        variants["largest component"] = _tally(_prepared(dataset, "largest"), steps, seeds)
+        variants["largest component"] = _tally(_prepared(dataset, "largest"), steps, seeds, tau=NEAR_GREEDY)
     return pd.concat(variants, names=["variant", None]).reset_index(level=0)
 
 
@@ -86,20 +89,31 @@ def agreement(dataset: str, tau: float = NEAR_GREEDY, component: str = "paper") 
     graph, steps = _prepared(dataset, component), audit_steps(dataset)
 
     def edges(measure: str, seed: int) -> dict[str, pd.MultiIndex]:
-        trace = Rewiring(graph, Settings(measure, steps, tau, None, seed)).trace
+        method = configured("SDRF", measure=measure, steps=steps, tau=tau, removal_bound=None, seed=seed)
+        trace = Rewiring(graph, method).trace
         owner = list(trace.columns.intersection(["graph"]))
         columns = {"selected": ["source", "target"], "added": ["added_source", "added_target"]}
         return {
             what: pd.MultiIndex.from_frame(trace[owner + ends]).unique() for what, ends in columns.items()
         }
 
-    runs = {(measure, seed): edges(measure, seed) for measure in MEASURES for seed in (0, 1)}
+    runs = {(measure, seed): edges(measure, seed) for measure in design.MEASURES for seed in (0, 1)}
     rows = []
-    for first, second in product(MEASURES, repeat=2):
-        row: dict[str, Any] = {"first": first, "second": second}
+    for first, second in product(design.MEASURES, repeat=2):
+        row: dict[str, object] = {"first": first, "second": second}
         for what, a in runs[first, 0].items():
             b = runs[second, 1][what]
             shared = np.count_nonzero(a.isin(b.rename(a.names)))
             row[what] = shared / (len(a) + len(b) - shared)
         rows.append(row)
     return pd.DataFrame(rows)
+
+
+RECIPES = {
+    "agreement": Recipe(agreement, design.TORI_BENCHMARKS),
+    "table1": Recipe(table1, design.TORI_BENCHMARKS),
+    "table1-variants": Recipe(table1_variants, design.TORI_BENCHMARKS),
+    "figure1": Recipe(figure1, design.TORI_BENCHMARKS),
+    "census": Recipe(census, design.TORI_BENCHMARKS),
+    "tightness": Recipe(tightness, design.TORI_BENCHMARKS),
+}

@@ -4,21 +4,22 @@ import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import product
-from typing import Any
 
 import pandas as pd
 
 from oversquash._files import write_parquet
 from oversquash._jit import source_digest
-from oversquash.datasets import LINK_BENCHMARKS
 from oversquash.datasets.download import cache_folder
+from oversquash.replication import design
 from oversquash.replication.recipe import Recipe
 
 ABLATIONS = ("GCN, large start", "HGCN, small start", "HGCN, no bias", "HGCN, no projection", "HGCN, flat")
 SPACES = ("Euclidean", "hyperbolic", "spherical", "matched", "warped")
 
 
-def _runs(dataset: str, arms: Iterable[str], seeds: int, kind: str = "run", **options: Any) -> pd.DataFrame:
+def _runs(
+    dataset: str, arms: Iterable[str], seeds: int, kind: str = "run", **options: object
+) -> pd.DataFrame:
     import torch
 
     from oversquash.riemannian import experiment
@@ -51,7 +52,9 @@ def hgcn(dataset: str, *, seeds: int = 5, max_epochs: int = 5000, device: str = 
 
 def hgcn_attempts(dataset: str, *, seeds: int = 5, max_epochs: int = 2000) -> pd.DataFrame:
     """Changes to two-layer HGCN that might explain the gaps to its published scores."""
-    arms = ["unchanged", "patience 500", *["features as given", "true degrees"] * (dataset == "Airport")]
+    arms = ["unchanged", "patience 500"]
+    if dataset == "Airport":
+        arms += ["features as given", "true degrees"]
     return _runs(dataset, arms, seeds, "attempt", max_epochs=max_epochs)
 
 
@@ -76,9 +79,9 @@ def base_points(
 
 
 RECIPES = {
-    "hgcn": Recipe(hgcn, LINK_BENCHMARKS),
+    "hgcn": Recipe(hgcn, design.BALLA_BENCHMARKS),
     "hgcn-attempts": Recipe(hgcn_attempts, ("Disease", "Airport")),
-    "sensitivity": Recipe(sensitivity, LINK_BENCHMARKS),
-    "ablation": Recipe(ablation, LINK_BENCHMARKS),
+    "sensitivity": Recipe(sensitivity, design.BALLA_BENCHMARKS),
+    "ablation": Recipe(ablation, design.BALLA_BENCHMARKS),
     "base-points": Recipe(base_points, ("Disease", "Cora")),
 }

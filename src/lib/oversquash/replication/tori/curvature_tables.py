@@ -3,15 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from oversquash.curvature import MEASURES, edge_curvature
-from oversquash.datasets import COLLECTIONS, load
+from oversquash.curvature import edge_curvature
+from oversquash.datasets import load
 from oversquash.graph import Graph, as_graph
+from oversquash.replication import design
+from oversquash.replication.recipe import Recipe
 
 
 def distributions(dataset: str, component: str = "paper") -> pd.DataFrame:
     """The distribution of each curvature over the edges, and how the measures correlate."""
     graph = as_graph(load(dataset, component))
-    values = pd.DataFrame({measure: edge_curvature(graph, measure).values for measure in MEASURES})
+    values = pd.DataFrame({measure: edge_curvature(graph, measure).values for measure in design.MEASURES})
     correlations = values.corr("spearman")
     rows = []
     for measure, curvature in values.items():
@@ -39,7 +41,7 @@ def four_cycle_bug(dataset: str, component: str = "paper") -> pd.DataFrame:
     wrong = error[error != 0]
     inner = graph.degrees[graph.edges].min(axis=1) > 1
     lowest = [np.argsort(values, kind="stable")[:100] for values in (right, faulty)]
-    members = map(as_graph, data) if dataset in COLLECTIONS else [graph]
+    members = map(as_graph, data) if dataset in design.COLLECTIONS else [graph]
     ranks = np.array([_true_rank_of_faulty_choice(member) for member in members])
     row = {
         "edges": graph.num_edges,
@@ -62,3 +64,9 @@ def _true_rank_of_faulty_choice(graph: Graph) -> int:
     """Rank BFc_mod's lowest edge by BFc. A tie for the lowest BFc has rank 1."""
     right, faulty = (edge_curvature(graph, measure).values for measure in ("BFc", "BFc_mod"))
     return 1 + int((right < right[faulty.argmin()]).sum())
+
+
+RECIPES = {
+    "curvatures": Recipe(distributions, design.BENCHMARKS),
+    "four-cycle-bug": Recipe(four_cycle_bug, design.BENCHMARKS),
+}

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from oversquash.curvature import MEASURES
-from oversquash.replication import findings
+from oversquash.replication import design
 from oversquash.replication.beyond_findings import (
     changes,
     gains_over_random,
@@ -14,7 +13,8 @@ from oversquash.replication.beyond_findings import (
     with_fair_arms,
     with_interval,
 )
-from oversquash.replication.scorecard.claim import EXTENSION, Check, Claim, Tables
+from oversquash.replication.claim import EXTENSION, Check, Claim, Tables
+from oversquash.replication.tori import findings
 from oversquash.sweeps import statistics
 
 
@@ -38,7 +38,7 @@ def _plateau(table: Tables) -> Iterator[Claim]:
         "More than half of the published configurations are within half a point of it.",
         [
             Check(name, "", f"{flat[name]:.0%} score {guess[name]:.2%}", flat[name] > 0.5)
-            for name in ("Texas", "Cornell", "Wisconsin")
+            for name in design.WEBKB
         ],
         chapter=8,
         tables=("published", "baselines"),
@@ -48,7 +48,7 @@ def _plateau(table: Tables) -> Iterator[Claim]:
 def _fair(table: Tables) -> Iterator[Claim]:
     checks = []
     for name, runs in table("fair").groupby("dataset", sort=False):
-        checks.append(_best_arm(name, statistics.tuned_differences(runs).loc[list(MEASURES)]))
+        checks.append(_best_arm(name, statistics.tuned_differences(runs).loc[list(design.MEASURES)]))
     yield Claim(
         EXTENSION,
         "A fair search",
@@ -76,7 +76,7 @@ def _tasks(table: Tables) -> Iterator[Claim]:
         tables=("tasks",),
         note="After tuning, the intervals include zero: a few unrewired configurations learn too.",
     )
-    extra = gains_over_random(runs).loc[["BFc", "aware", "BORF", "FoSR", "GTR"]]
+    extra = gains_over_random(runs).loc[["BFc", *design.BUDGETED_REWIRINGS]]
     yield Claim(
         EXTENSION,
         "The random control",

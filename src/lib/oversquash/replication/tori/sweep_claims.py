@@ -5,10 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from oversquash.curvature import MEASURES
-from oversquash.datasets import PAPER_BENCHMARKS
-from oversquash.replication import findings, printed
-from oversquash.replication.scorecard.claim import (
+from oversquash.replication import design, printed
+from oversquash.replication.claim import (
     SAME_EFFECT,
     TORI,
     Check,
@@ -18,11 +16,12 @@ from oversquash.replication.scorecard.claim import (
     same_effect,
 )
 from oversquash.replication.sweep_tables import full_scale
+from oversquash.replication.tori import findings
 from oversquash.sweeps import statistics
 
 _SCALE = "Our sweep has fewer configurations and splits than the paper's."
 _COUNTS = ["AFc_3", "AFc_4"]
-_SHARES = [measure for measure in MEASURES if measure not in _COUNTS]
+_SHARES = [measure for measure in design.MEASURES if measure not in _COUNTS]
 
 
 def _design(table: Tables) -> Iterator[Claim]:
@@ -92,7 +91,7 @@ def _table2(table: Tables, scores: pd.DataFrame, top: pd.DataFrame) -> Iterator[
     )
     yield part(
         "The same, after rewiring with each of the six curvatures.",
-        means[list(MEASURES)],
+        means[list(design.MEASURES)],
         "mean",
         "The largest gaps are the losses on Cora and CiteSeer, which have an entry of their own below.",
     )
@@ -121,7 +120,7 @@ def _table2(table: Tables, scores: pd.DataFrame, top: pd.DataFrame) -> Iterator[
 
 def _figure3(table: Tables, gains: pd.DataFrame, scores: pd.DataFrame) -> Iterator[Claim]:
     better = (gains.low > 0).groupby("arm").sum()
-    total = len(PAPER_BENCHMARKS)
+    total = len(design.TORI_BENCHMARKS)
     yield Claim(
         TORI,
         "Figure 3",
@@ -129,7 +128,7 @@ def _figure3(table: Tables, gains: pd.DataFrame, scores: pd.DataFrame) -> Iterat
         "The 95% interval of the paired gain lies above zero on at most half of the benchmarks.",
         [
             Check(arm, "no consistent gain", f"a gain on {better[arm]} of {total}", 2 * better[arm] <= total)
-            for arm in MEASURES
+            for arm in design.MEASURES
         ],
         chapter=8,
         tables=("table2",),
@@ -148,7 +147,10 @@ def _figure3(table: Tables, gains: pd.DataFrame, scores: pd.DataFrame) -> Iterat
         caveat="We retrain the tuned settings. They are mostly outliers without rewiring too.",
     )
     shares = (
-        table("table2").groupby("dataset").apply(statistics.variance_explained).loc[list(PAPER_BENCHMARKS)]
+        table("table2")
+        .groupby("dataset")
+        .apply(statistics.variance_explained)
+        .loc[list(design.TORI_BENCHMARKS)]
     )
     rival = shares.drop(columns="arm").max(axis=1)
     yield Claim(
@@ -208,7 +210,7 @@ def _observations(table: Tables, gains: pd.DataFrame, top: pd.DataFrame) -> Iter
         note="Without rewiring we match the same files closely. We have not run the authors' rewiring code, "
         "and do not know the cause. The paper's conclusion does not rest on these losses.",
     )
-    gain = 100 * gains.difference.unstack().loc[list(PAPER_BENCHMARKS)]
+    gain = 100 * gains.difference.unstack().loc[list(design.TORI_BENCHMARKS)]
     rho = findings.shares_of_steps(table("table1")).condition_2b.corr(gain["BFc"], "spearman")
     yield Claim(
         TORI,

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from oversquash.curvature import reference
 from oversquash.datasets import sample_graph
-from oversquash.replication import findings, printed
-from oversquash.replication.scorecard.claim import TORI, Check, Claim, Tables, equal
+from oversquash.replication import printed
+from oversquash.replication.claim import TORI, Check, Claim, Tables, equal
+from oversquash.replication.tori import findings
 
 
 def _four_cycle_bug(table: Tables) -> Iterator[Claim]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from oversquash.datasets import tree
 from oversquash.graph import as_graph
-from oversquash.replication.scorecard.claim import BALLA, Check, Claim, Tables, equal
+from oversquash.replication.claim import BALLA, Check, Claim, Tables, equal
 from oversquash.sensitivity import influence, normalised_adjacency
 
 _RADIUS = 1.2

@@ -6,29 +6,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from oversquash.replication.scorecard import (
-    balla_experiment,
-    balla_theory,
-    extensions,
-    tori_audit,
-    tori_graphs,
-    tori_sweep,
-)
-from oversquash.replication.scorecard.claim import (
-    BALLA,
-    CHAMI,
-    EXTENSION,
-    TORI,
-    VERDICTS,
-    Check,
-    Claim,
-    Tables,
-)
+from oversquash.replication.balla import experiment_claims, theory_claims
+from oversquash.replication.claim import BALLA, CHAMI, EXTENSION, TORI, VERDICTS, Check, Claim, Tables
+from oversquash.replication.later import claims as later_claims
 from oversquash.replication.store import stored
+from oversquash.replication.tori import audit_claims, graph_claims, sweep_claims
 
 __all__ = ["BALLA", "CHAMI", "EXTENSION", "TORI", "VERDICTS", "Check", "Claim", "claims"]
 
-_PARTS = (tori_graphs, tori_audit, tori_sweep, balla_theory, balla_experiment, extensions)
+_PARTS = (graph_claims, audit_claims, sweep_claims, theory_claims, experiment_claims, later_claims)
 
 
 def _tables(results: Path | None) -> Tables:

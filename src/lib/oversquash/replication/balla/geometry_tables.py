@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from oversquash.curvature import edge_curvature
-from oversquash.datasets import LINK_BENCHMARKS, load
+from oversquash.datasets import load
 from oversquash.diagnostics import four_point_sample, hyperbolicity, sectional_curvature
 from oversquash.diagnostics.sectional import central_range
 from oversquash.graph import Graph, as_graph
 from oversquash.graph.traversal import blocks, diameter
+from oversquash.replication import design
 from oversquash.replication.recipe import Recipe
 
 
@@ -41,7 +42,7 @@ def sectional(dataset: str, tail: float = 0.05) -> pd.DataFrame:
     nodes = pd.DataFrame(
         {
             "sectional": sectional_curvature(graph, anchors=graph.num_nodes),
-            "BFc": _node_means(graph, edge_curvature(graph).values),
+            "BFc": _node_means(graph, edge_curvature(graph, "BFc").values),
             "degree": graph.degrees,
         }
     ).dropna()
@@ -75,4 +76,7 @@ def _node_means(graph: Graph, values: np.ndarray) -> np.ndarray:
     return np.bincount(graph.edges.ravel(), np.repeat(values, 2), graph.num_nodes) / graph.degrees.clip(1)
 
 
-RECIPES = {"hyperbolicity": Recipe(gromov, LINK_BENCHMARKS), "sectional": Recipe(sectional, LINK_BENCHMARKS)}
+RECIPES = {
+    "hyperbolicity": Recipe(gromov, design.BALLA_BENCHMARKS),
+    "sectional": Recipe(sectional, design.BALLA_BENCHMARKS),
+}

@@ -1,12 +1,19 @@
 """The data set table of chapter 5."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from oversquash.datasets import COLLECTIONS, COMPONENTS, component_nodes, homophily, load
+from oversquash.datasets import component_nodes, homophily, load
 from oversquash.graph import as_graph
+from oversquash.replication import design
+from oversquash.replication.recipe import Recipe
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
 
 
 def statistics(dataset: str) -> pd.DataFrame:
@@ -15,23 +22,22 @@ def statistics(dataset: str) -> pd.DataFrame:
 
     published = load(dataset, directed=True)
     rows = []
-    for rule in COMPONENTS:
-        if dataset in COLLECTIONS:
+    for rule in design.COMPONENTS:
+        if dataset in design.COLLECTIONS:
             rows.append(_describe(published, published))
         else:
-            rows.append(
-                _describe([published.subgraph(torch.tensor(component_nodes(published, rule)))], [published])
-            )
-    return pd.DataFrame(rows, pd.Index(COMPONENTS, name="component")).reset_index()
+            kept = published.subgraph(torch.tensor(component_nodes(published, rule)))
+            rows.append(_describe([kept], [published]))
+    return pd.DataFrame(rows, pd.Index(design.COMPONENTS, name="component")).reset_index()
 
 
-def _describe(kept: list[Any], published: list[Any]) -> dict[str, Any]:
+def _describe(kept: list[Data], published: list[Data]) -> dict[str, object]:
     from scipy.sparse.csgraph import connected_components
 
     graph = as_graph(kept)
     arcs = np.concatenate([data.edge_index for data in kept], axis=1)
     loops = int((arcs[0] == arcs[1]).sum())
-    row = {
+    row: dict[str, object] = {
         "graphs": len(kept),
         "nodes": graph.num_nodes,
         "arcs": arcs.shape[1],
@@ -52,3 +58,6 @@ def _describe(kept: list[Any], published: list[Any]) -> dict[str, Any]:
         "class_sizes": sizes.tolist(),
         "homophily": homophily(graph, y) if len(kept) == 1 else np.nan,
     }
+
+
+RECIPES = {"datasets": Recipe(statistics, design.BENCHMARKS)}

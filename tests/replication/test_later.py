@@ -16,9 +16,10 @@ from oversquash.datasets import (
     planted_partition,
     ring_transfer,
 )
-from oversquash.replication import replicate, stored
+from oversquash.replication import design, replicate, stored
+from oversquash.replication.design import BUDGETED_REWIRINGS, UNBUDGETED_REWIRINGS
 from oversquash.sweeps import Configuration
-from oversquash.sweeps.arms import PEERS, UNBUDGETED, rewired, task_for
+from oversquash.sweeps.arms import rewired, task_for
 from oversquash.sweeps.runner import experiment, train_arms
 from oversquash.training.protocol import Job, Options
 from oversquash.training.task import propagation
@@ -97,7 +98,7 @@ def pooled_collection():
     return [planted_partition(9 + n % 3, seed=n).update({"y": torch.tensor([n % 2])}) for n in range(12)]
 
 
-@pytest.mark.parametrize("arm", ["None", *UNBUDGETED])
+@pytest.mark.parametrize("arm", ["None", *UNBUDGETED_REWIRINGS])
 @pytest.mark.parametrize(
     "make", [lambda: planted_partition(90), pooled_collection, lambda: ring_transfer(2, graphs=15)]
 )
@@ -132,9 +133,9 @@ def test_a_virtual_node_is_pygs_and_is_never_scored():
 
 
 def test_every_arm_keeps_its_budget_and_may_train_beside_the_others():
-    data, arms = planted_partition(90, degree=8), [*PEERS, *UNBUDGETED]
+    data, arms = planted_partition(90, degree=8), [*BUDGETED_REWIRINGS, *UNBUDGETED_REWIRINGS]
     runs = osq.sweep(data, arms=[arm.upper() for arm in arms], **SMALL).set_index("arm")
-    assert runs.edges_added[[*PEERS, "virtual"]].tolist() == [3, 3, 3, 3, 90]
+    assert runs.edges_added[[*BUDGETED_REWIRINGS, "virtual"]].tolist() == [3, 3, 3, 3, 90]
     assert runs.test_items.nunique() == 1
     shared, wanted = experiment(data, 1, "best"), [(arm, [0]) for arm in ("GTR", "virtual", "None")]
     together = train_arms(shared, C, wanted).set_index("arm")  # as on a GPU
@@ -181,6 +182,6 @@ def test_the_hyperbolic_cross_trains_on_the_stored_configurations():
 
 
 def test_the_peers_pair_with_the_fair_sweep():
-    keys = ["dataset", "split", "configuration", *Configuration._fields, "test_items"]
+    keys = ["dataset", "split", "configuration", *design.HYPERPARAMETERS, "seed", "test_items"]
     peers = stored("peers")
     assert len(peers.merge(stored("fair").query("arm == 'None'"), on=keys)) == len(peers)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from oversquash.replication import findings, printed
-from oversquash.replication.scorecard.claim import TORI, Check, Claim, Tables, equal, within
+from oversquash.replication import design, printed
+from oversquash.replication.claim import TORI, Check, Claim, Tables, equal, within
+from oversquash.replication.tori import findings
 
 _CONDITIONS = {"condition_2": "condition 2", "condition_2b": "condition 2b"}
-_CITATIONS = ["Cora", "CiteSeer", "PubMed"]
+_CITATIONS = list(design.CITATION_GRAPHS)
 _SETTINGS = (
     "The paper gives no τ or C⁺ for these runs. We use a nearly greedy run with no removal, "
     "which is the simple setting that comes closest."

@@ -1,7 +1,9 @@
 """The tables of chapter 13. A generated task is named by its family and its dial, as in ``ring-6``."""
 
-from collections.abc import Sequence
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,55 +12,63 @@ from oversquash._checks import choose
 from oversquash.datasets import barbell_transfer, lollipop_transfer, neighbors_match, ring_transfer
 from oversquash.diagnostics import effective_resistance, spectral_gap, total_resistance
 from oversquash.graph import Graph
+from oversquash.replication import design
+from oversquash.replication.later.benchmark_sweeps import SWEEPS
 from oversquash.replication.recipe import Recipe
-from oversquash.replication.sweep_tables import SWEEPS
 from oversquash.rewiring import theorem4_census
+from oversquash.rewiring.theorem4 import is_covered
 from oversquash.sensitivity import jacobian_norms, orthogonal_gcn
 from oversquash.sweeps import Configuration, sweep
-from oversquash.sweeps.arms import PEERS, UNBUDGETED, rewired
+from oversquash.sweeps.arms import rewired
 from oversquash.sweeps.runner import Experiment, experiment
-from oversquash.sweeps.space import STEPS, complete, draw
+from oversquash.sweeps.space import complete, draw
 from oversquash.training import Split
 from oversquash.training.protocol import stopping
 
-_FAMILIES: dict[str, tuple[Any, int, tuple[int, ...]]] = {  # the generator, its graphs, and the dial
-    "ring": (ring_transfer, 300, (4, 6, 8)),
-    "lollipop": (lollipop_transfer, 300, (3, 5, 7)),
-    "barbell": (barbell_transfer, 300, (4, 2, 1)),
-    "tree": (neighbors_match, 600, (1, 2, 3)),
-}
-TASKS = tuple(f"{family}-{dial}" for family, (*_, dials) in _FAMILIES.items() for dial in dials)
-BUDGETED = ("None", "random", "BFc", *PEERS)
-# The rest is the preset 'fair'. With its dropout and weight decay, few of these deep, narrow networks learn.
-SPACE: dict[str, Any] = {
-    "width": [16, 32],
-    "weight_decay": {"log_uniform": [1e-6, 1e-3]},
-    "dropout": {"uniform": [0.0, 0.3]},
-    "removal_bound": None,
-}
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
 
 
-def generated(name: str) -> tuple[list[Any], int]:
+class _Family(NamedTuple):
+    """A generator of tasks, how many graphs it makes, and the settings of its dial."""
+
+    generate: Callable[..., list[Data]]
+    graphs: int
+    dials: tuple[int, ...]
+
+
+_FAMILIES = {
+    "ring": _Family(ring_transfer, 300, (4, 6, 8)),
+    "lollipop": _Family(lollipop_transfer, 300, (3, 5, 7)),
+    "barbell": _Family(barbell_transfer, 300, (4, 2, 1)),
+    "tree": _Family(neighbors_match, 600, (1, 2, 3)),
+}
+TASKS = tuple(f"{name}-{dial}" for name, family in _FAMILIES.items() for dial in family.dials)
+BUDGETED = ("None", "random", "BFc", *design.BUDGETED_REWIRINGS)
+
+
+def generated(name: str) -> tuple[list[Data], int]:
     """Return one of ``TASKS``, and the fewest layers that a GCN is given for it.
 
     That is the distance to the source. A tree gets two more: one to pair keys with classes, and one to match.
     """
     family, _, dial = choose(name, TASKS, "generated task").partition("-")
-    generator, graphs, _ = _FAMILIES[family]
+    generate, graphs, _ = _FAMILIES[family]
     layers = {"barbell": 3, "tree": int(dial) + 2}.get(family, int(dial))
-    return generator(int(dial), graphs=graphs), layers
+    return generate(int(dial), graphs=graphs), layers
 
 
 def task_splits(size: int, count: int) -> list[Split]:
     """Test on the last two fifths of the graphs, and divide the rest two to one, afresh for each split."""
-    cut, test = 2 * size // 5, np.arange(3 * size // 5, size)
+    cut = 2 * size // 5
+    test = np.arange(3 * size // 5, size)
     orders = (np.random.default_rng(number).permutation(test[0]) for number in range(count))
     return [Split(order[:cut], order[cut:], test, size) for order in orders]
 
 
-def task_space(layers: Sequence[int], steps: int = 4) -> dict[str, Any]:
+def task_space(layers: Sequence[int], steps: int = 4) -> dict[str, object]:
     """Return the ``space`` of a sweep over these numbers of layers, with this budget of edges."""
-    return SPACE | {"depth": [count - 1 for count in layers], "steps": steps}
+    return design.TASK_SPACE | {"depth": [count - 1 for count in layers], "steps": steps}
 
 
 def _configuration(layers: Sequence[int], steps: int, number: int) -> Configuration:
@@ -66,7 +76,7 @@ def _configuration(layers: Sequence[int], steps: int, number: int) -> Configurat
 
 
 def _sweep(
-    data: list[Any],
+    data: list[Data],
     layers: Sequence[int],
     arms: Sequence[str],
     configurations: int,
@@ -75,7 +85,15 @@ def _sweep(
     device: str,
 ) -> pd.DataFrame:
     space, parts = task_space(layers, steps), task_splits(len(data), splits)
-    return sweep(data, configurations=configurations, splits=parts, arms=arms, space=space, device=device)
+    return sweep(
+        data,
+        preset="fair",
+        configurations=configurations,
+        splits=parts,
+        arms=arms,
+        space=space,
+        device=device,
+    )
 
 
 def tasks(
@@ -83,7 +101,15 @@ def tasks(
 ) -> pd.DataFrame:
     """Every run of a sweep of all rewirings on the generated tasks."""
     data, layers = generated(dataset)
-    return _sweep(data, [layers, layers + 1], (*BUDGETED, *UNBUDGETED), configurations, splits, steps, device)
+    return _sweep(
+        data,
+        [layers, layers + 1],
+        (*BUDGETED, *design.UNBUDGETED_REWIRINGS),
+        configurations,
+        splits,
+        steps,
+        device,
+    )
 
 
 def depths(
@@ -104,7 +130,7 @@ def _diagnose(graph: Graph) -> dict[str, float]:
     return {
         "edges": graph.num_edges,
         "lowest_curvature": census.delta.min() - 2,
-        "covered_edges": (census.condition_2b & (census.delta < 1)).sum(),
+        "covered_edges": is_covered(census).sum(),
         "total_resistance": total_resistance(graph),
         "spectral_gap": spectral_gap(graph).value,
     }
@@ -115,16 +141,20 @@ def predictors(dataset: str, graphs: int = 40, steps: int = 4, width: int = 16) 
     import torch
 
     data, layers = generated(dataset)
-    data, rows = data[:graphs], []
+    data = data[:graphs]
     shared = experiment(data, 1, "best")
     sources = np.array([one.source_index.item() for one in data])
-    size, model = data[0].num_nodes, orthogonal_gcn(width, layers).double().eval()
-    targets, starts = np.flatnonzero(shared.task.pooled), size * np.arange(graphs)
+    targets = np.flatnonzero(shared.task.pooled)
+    size = data[0].num_nodes
+    starts = size * np.arange(graphs)
+    model = orthogonal_gcn(width, layers).double().eval()
     x = torch.from_numpy(np.random.default_rng(0).normal(size=(graphs * size, width)))
 
-    def summed(x: Any, edge_index: Any) -> Any:  # the graphs are apart, so one pass serves all their targets
+    def summed(x: torch.Tensor, edge_index: torch.Tensor) -> torch.Tensor:
+        # The graphs are apart, so one pass serves all their targets.
         return model(x, edge_index)[targets].sum(dim=0, keepdim=True)
 
+    rows = []
     for arm in BUDGETED:
         union = rewired(arm, shared.task, shared.members, _configuration([layers], steps, 0))
         jacobians = jacobian_norms(summed, x, union.to_pyg().edge_index, 0)[sources + starts]
@@ -140,7 +170,8 @@ def predictors(dataset: str, graphs: int = 40, steps: int = 4, width: int = 16) 
 
 def repairs(dataset: str) -> pd.DataFrame:
     """Diagnostics of each benchmark after each rewiring, at the middle of its range of steps."""
-    shared, c = experiment(dataset, 1, "best"), _configuration([2], sum(STEPS[dataset]) // 2, 0)
+    shared = experiment(dataset, 1, "best")
+    c = _configuration([2], sum(design.STEPS[dataset]) // 2, 0)
     return pd.DataFrame(
         [{"arm": arm} | _diagnose(rewired(arm, shared.task, shared.members, c)) for arm in BUDGETED]
     )
@@ -198,13 +229,15 @@ def graph_or_geometry(
 ) -> pd.DataFrame:
     """Every run of HGCN and of its flat twin on generated tasks, each with SDRF and without."""
     data, layers = generated(dataset)
-    shared, rows = experiment(data, task_splits(len(data), 1), "best"), []
+    shared = experiment(data, task_splits(len(data), 1), "best")
+    rows = []
     arms = {"None": ("None", 0.0), "SDRF": ("BFc", 0.0), "hyperbolic": ("None", -1.0), "both": ("BFc", -1.0)}
     for number in range(configurations):
         c = _configuration([layers, layers + 1], steps, number)._replace(dropout=0.0)
+        drawn = {name: getattr(c, name) for name in (*design.HYPERPARAMETERS, "seed")}
         for name, (arm, curvature) in arms.items():
             result = _train_hgcn(shared, rewired(arm, shared.task, shared.members, c), c, curvature, epochs)
-            rows.append({"configuration": number, "arm": name, "split": 0} | c._asdict() | result)
+            rows.append({"configuration": number, "arm": name, "split": 0} | drawn | result)
     return pd.DataFrame(rows)
 
 
