@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from torch_geometric.data import Data
 
 import oversquash as osq
-from oversquash.datasets import COLLECTIONS, component_nodes, planted_partition
+from oversquash.datasets import barbell, component_nodes, planted_partition, tree
+from support import run_python
 
 # Nodes and edges under the paper's rule, then nodes in the largest component and in all.
 SIZES = {
@@ -44,7 +45,7 @@ def test_texas_loses_a_class_and_keeps_its_features_aligned():
 
 @pytest.mark.data
 def test_collections_and_airport():
-    for name, expected in zip(COLLECTIONS, [(188, 3371, 7442, 7), (1113, 43471, 162088, 3)], strict=True):
+    for name, expected in {"MUTAG": (188, 3371, 7442, 7), "PROTEINS": (1113, 43471, 162088, 3)}.items():
         graphs = osq.load(name, "paper")
         nodes, arcs = sum(g.num_nodes for g in graphs), sum(g.num_edges for g in graphs)
         assert (len(graphs), nodes, arcs, graphs[0].num_features) == expected
@@ -58,6 +59,18 @@ def test_unknown_names_list_the_choices():
         osq.load("Kora")
     with pytest.raises(ValueError, match="all, largest, paper"):
         osq.load("Cora", "biggest")
+
+
+def test_the_names_of_the_benchmarks_need_no_pytorch():
+    code = "import sys, oversquash as osq; print('Cora' in osq.BENCHMARKS, 'torch' in sys.modules)"
+    assert run_python(code).split() == ["True", "False"]
+
+
+def test_a_bad_size_of_a_built_in_graph_is_named():
+    with pytest.raises(ValueError, match="depth must be a whole number"):
+        tree(-1)
+    with pytest.raises(ValueError, match="clique must be a whole number, 2 or more"):
+        barbell(1)
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=14))

@@ -9,10 +9,12 @@ from pathlib import Path
 import pytest
 
 import oversquash as osq
-from oversquash.datasets import DataError, download
-from oversquash.datasets.download import RawFile, raw_files
+from oversquash.datasets import DataError, readers
+from oversquash.datasets.download import RawFile, checked_paths
+from oversquash.datasets.registry import REGISTRY, Benchmark
 
 CONTENT = b"0,1\n1,2\n"
+SHA256 = hashlib.sha256(CONTENT).hexdigest()
 
 
 @pytest.fixture
@@ -46,15 +48,16 @@ def server(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def toy(server, monkeypatch):
-    files = [
-        RawFile("Toy", "toy/edges", len(CONTENT), hashlib.sha256(CONTENT).hexdigest(), f"{server.url}/edges"),
-        RawFile("Unpinned", "unpinned/edges", len(CONTENT), "", f"{server.url}/edges"),
-    ]
-    monkeypatch.setattr(download, "manifest", lambda: files)
+def raw_files(server):
+    """Return a function that fetches the one file of "Toy", or that of "Unpinned"."""
+    files = {
+        "Toy": RawFile("toy/edges", len(CONTENT), SHA256, f"{server.url}/edges"),
+        "Unpinned": RawFile("unpinned/edges", len(CONTENT), "", f"{server.url}/edges"),
+    }
+    return lambda name: checked_paths(name, [files[name]], others=list(files.values()))
 
 
-def test_a_file_is_fetched_once_and_again_if_damaged(server, toy):
+def test_a_file_is_fetched_once_and_again_if_damaged(server, raw_files):
     server.pages["/edges"] = CONTENT, None
     (path,) = raw_files("Toy")
     raw_files("Toy")
@@ -73,7 +76,9 @@ def test_a_file_is_fetched_once_and_again_if_damaged(server, toy):
         ("Unpinned", (CONTENT, None), "a copy of toy/edges"),
     ],
 )
-def test_a_failed_download_leaves_nothing_and_says_what_to_do(server, toy, tmp_path, dataset, page, cause):
+def test_a_failed_download_leaves_nothing_and_says_what_to_do(
+    server, raw_files, tmp_path, dataset, page, cause
+):
     if page:
         server.pages["/edges"] = page
     with pytest.raises(DataError, match=f"{cause}.*try again.*OVERSQUASH_DATA"):
@@ -81,7 +86,7 @@ def test_a_failed_download_leaves_nothing_and_says_what_to_do(server, toy, tmp_p
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 
-def test_a_data_folder_is_never_filled_from_the_network(server, toy, tmp_path, monkeypatch):
+def test_a_data_folder_is_never_filled_from_the_network(server, raw_files, tmp_path, monkeypatch):
     monkeypatch.setenv("OVERSQUASH_DATA", str(tmp_path))
     with pytest.raises(DataError, match=r"edges: it does not exist.*unset OVERSQUASH_DATA"):
         raw_files("Toy")
@@ -89,23 +94,37 @@ def test_a_data_folder_is_never_filled_from_the_network(server, toy, tmp_path, m
 
 
 def test_only_sources_without_a_pinned_commit_lack_a_hash():
-    assert {file.dataset for file in download.manifest()} >= set(osq.BENCHMARKS)
-    for file in download.manifest():
-        assert bool(file.sha256) == ("/master/" not in file.url and not file.url.endswith(".zip"))
+    files = [file for benchmark in REGISTRY.values() for file in benchmark.files]
+    assert len({file.path for file in files}) == len(files)
+    for file in files:
+        assert len(file.sha256) in (0, 64)
+        assert file.sha256 or "/master/" in file.url or file.url.endswith(".zip")
+
+
+def test_a_new_benchmark_is_one_record(server, monkeypatch):
+    server.pages["/edges.csv"] = CONTENT, None
+    sources = {server.url: f"edges.csv {len(CONTENT)} {SHA256}"}
+    monkeypatch.setitem(REGISTRY, "Toy", Benchmark("graph", readers.edge_list("edges.csv"), "toy", sources))
+    for component in ("all", "largest", "paper"):  # the first call parses, and the others read its copy
+        data = osq.load("toy", component)
+        assert (data.num_nodes, data.edge_index.tolist()) == (3, [[0, 1, 1, 2], [1, 0, 2, 1]])
+    assert server.requests == ["/edges.csv"]
+    with pytest.raises(ValueError, match="Airport, Toy"):
+        osq.load("Toys")
 
 
 @pytest.mark.data
 @pytest.mark.parametrize(("name", "nodes"), [("Cornell", 183), ("MUTAG", 3371), ("Disease", 2665)])
 def test_load_downloads_on_first_use(server, monkeypatch, name, nodes):
-    files, archive = [], io.BytesIO()
+    benchmark, archive = REGISTRY[name], io.BytesIO()
+    sources = {f"{server.url}/{url.rpartition('/')[2]}": lines for url, lines in benchmark.sources.items()}
+    monkeypatch.setitem(REGISTRY, name, benchmark._replace(sources=sources))
+    files = REGISTRY[name].files
     with zipfile.ZipFile(archive, "w") as zipped:
-        for file in download.manifest():
-            if file.dataset == name:
-                page, path = "/" + file.url.rpartition("/")[2], Path(server.data, file.path)
-                zipped.write(path, f"{name}/{path.name}")
-                server.pages[page] = path.read_bytes(), None
-                files.append(file._replace(url=server.url + page))
+        for file in files:
+            path = Path(server.data, file.path)
+            zipped.write(path, f"{name}/{path.name}")
+            server.pages[file.url.removeprefix(server.url)] = path.read_bytes(), None
     server.pages[f"/{name}.zip"] = archive.getvalue(), None
-    monkeypatch.setattr(download, "manifest", lambda: files)
     assert osq.as_graph(osq.load(name)).num_nodes == nodes
     assert len(server.requests) == len({file.url for file in files})

@@ -1,13 +1,6 @@
-"""The 13 benchmarks, and graphs that need no download."""
+"""The benchmarks, and graphs that need no download."""
 
-from oversquash.datasets.benchmarks import (
-    BENCHMARKS,
-    COLLECTIONS,
-    LINK_BENCHMARKS,
-    NODE_BENCHMARKS,
-    PAPER_BENCHMARKS,
-    load,
-)
+from oversquash.datasets.benchmarks import LINK_BENCHMARKS, NODE_BENCHMARKS, PAPER_BENCHMARKS, load
 from oversquash.datasets.builtin import (
     barbell,
     karate_club,
@@ -18,6 +11,7 @@ from oversquash.datasets.builtin import (
 )
 from oversquash.datasets.components import COMPONENTS, component_nodes
 from oversquash.datasets.download import DataError
+from oversquash.datasets.registry import BENCHMARKS, COLLECTIONS
 from oversquash.datasets.statistics import homophily
 from oversquash.datasets.tasks import barbell_transfer, lollipop_transfer, neighbors_match, ring_transfer
 

@@ -1,6 +1,5 @@
-"""Finding, fetching and checking the raw files that ``files.csv`` lists."""
+"""Finding, fetching and checking raw files."""
 
-import csv
 import hashlib
 import http.client
 import io
@@ -8,6 +7,7 @@ import os
 import sys
 import urllib.request
 import zipfile
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -18,24 +18,49 @@ from oversquash._files import atomic_write
 
 
 class DataError(OSError):
-    """A benchmark's files are missing, cannot be fetched, or are not the expected ones."""
+    """A benchmark's files are missing, cannot be fetched, or are not the expected ones.
+
+    It is a kind of ``OSError``. Its message names the file, and says what to do.
+
+    See Also
+    --------
+    oversquash.load : Load a benchmark, or raise this error.
+
+    Notes
+    -----
+    Chapter :doc:`5 </book/05-benchmarks>` is the first to describe the benchmarks. The :doc:`manual
+    </book/manual/data>` says how to work without a network.
+
+    Examples
+    --------
+    Fall back on a generated graph where the benchmark is not to be had.
+
+    >>> import oversquash as osq
+    >>> from oversquash.datasets import DataError, planted_partition
+    >>> try:  # doctest: +SKIP
+    ...     data = osq.load("Cora")
+    ... except DataError:
+    ...     data = planted_partition()
+    """
 
 
 class RawFile(NamedTuple):
     """One raw file. Without a hash, because upstream is not pinned, its size is checked."""
 
-    dataset: str
     path: str
     size: int
     sha256: str
     url: str
 
 
-@cache
-def manifest() -> list[RawFile]:
-    """List every raw file of every data set."""
-    _, *rows = csv.reader(Path(__file__).with_name("files.csv").read_text().splitlines())
-    return [RawFile(dataset, path, int(size), sha256, url) for dataset, path, size, sha256, url in rows]
+def listed_files(folder: str, url: str, lines: str) -> list[RawFile]:
+    """Read lines of a name, a size and perhaps a hash, for files that come from one folder or zip archive."""
+    files = []
+    for line in lines.strip().splitlines():
+        name, size, *sha256 = line.split()
+        source = url if url.endswith(".zip") else f"{url}/{name}"
+        files.append(RawFile(f"{folder}/{name}", int(size), "".join(sha256), source))
+    return files
 
 
 def cache_folder() -> Path:
@@ -43,7 +68,7 @@ def cache_folder() -> Path:
     return Path(os.environ.get("OVERSQUASH_CACHE") or platformdirs.user_cache_dir("oversquash")).expanduser()
 
 
-def _fault(file: RawFile, content: bytes) -> str | None:
+def _fault(file: RawFile, content: bytes, others: Sequence[RawFile]) -> str | None:
     """Say what is wrong with a file's content, if anything."""
     size = len(content if file.sha256 else content.replace(b"\r\n", b"\n"))
     if size != file.size:
@@ -52,13 +77,13 @@ def _fault(file: RawFile, content: bytes) -> str | None:
     if file.sha256:
         return None if digest == file.sha256 else "its SHA-256 hash is not the expected one"
     # The older of Cornell's two versions has Texas's features and labels, in a file of the right size.
-    twin = next((other for other in manifest() if other.sha256 == digest), None)
+    twin = next((other for other in others if other.sha256 == digest), None)
     return f"it is a copy of {twin.path}, as in an old version of the data set" if twin else None
 
 
-def _download(files: list[RawFile], root: Path) -> None:
+def _download(dataset: str, files: list[RawFile], root: Path, others: Sequence[RawFile]) -> None:
     """Fetch files into memory, and write each only once it has passed its check."""
-    print(f"Downloading {files[0].dataset} to {root}", file=sys.stderr)
+    print(f"Downloading {dataset} to {root}", file=sys.stderr)
 
     @cache  # several files may come in one archive
     def fetch(url: str) -> bytes:
@@ -69,29 +94,32 @@ def _download(files: list[RawFile], root: Path) -> None:
         try:
             content = fetch(file.url)
             if file.url.endswith(".zip"):
-                member = f"{file.dataset}/{PurePosixPath(file.path).name}"
+                member = f"{PurePosixPath(file.url).stem}/{PurePosixPath(file.path).name}"
                 content = zipfile.ZipFile(io.BytesIO(content)).read(member)
-            fault = _fault(file, content)
+            fault = _fault(file, content, others)
         except (OSError, http.client.HTTPException, zipfile.BadZipFile, KeyError) as error:
             fault = str(error)
         if fault:
             raise DataError(
-                f"Could not download {file.dataset} from {file.url}: {fault}. Check the connection and try "
+                f"Could not download {dataset} from {file.url}: {fault}. Check the connection and try "
                 f"again, or set OVERSQUASH_DATA to a folder that holds {file.path} and the files beside it."
             )
         with atomic_write(root / file.path) as scratch:
             scratch.write_bytes(content)
 
 
-def raw_files(dataset: str) -> list[Path]:
-    """Return a data set's checked raw files: from ``OVERSQUASH_DATA`` if set, or else downloaded once."""
-    files = [file for file in manifest() if file.dataset == dataset]
+def checked_paths(dataset: str, files: list[RawFile], others: Sequence[RawFile] = ()) -> list[Path]:
+    """Return a data set's checked raw files: from ``OVERSQUASH_DATA`` if set, or else downloaded once.
+
+    A file that has no hash is refused if it is a copy of one of the ``others``.
+    """
     given = os.environ.get("OVERSQUASH_DATA")
     root = Path(given).expanduser() if given else cache_folder() / "data"
     faults = {}
     for file in files:
         path = root / file.path
-        if fault := _fault(file, path.read_bytes()) if path.is_file() else "it does not exist":
+        fault = _fault(file, path.read_bytes(), others) if path.is_file() else "it does not exist"
+        if fault:
             faults[file] = fault
     if faults and given:
         file, fault = next(iter(faults.items()))
@@ -100,5 +128,5 @@ def raw_files(dataset: str) -> list[Path]:
             f"to have {dataset} downloaded."
         )
     if faults:
-        _download(list(faults), root)
+        _download(dataset, list(faults), root, others)
     return [root / file.path for file in files]

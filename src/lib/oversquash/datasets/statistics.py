@@ -1,6 +1,8 @@
 """Statistics of a labelled graph."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -8,23 +10,47 @@ from numpy.typing import ArrayLike
 
 from oversquash.graph import as_graph
 
+if TYPE_CHECKING:
+    from oversquash.graph.kinds import GraphLike
 
-def homophily(graph: Any, classes: ArrayLike | None = None) -> float:
+
+def homophily(graph: GraphLike, classes: ArrayLike | None = None) -> float:
     """Return the share of a node's neighbours that are in its class, averaged over the nodes.
 
-    This is equation 10 of Tori et al., on the simple undirected graph. Unlabelled nodes, whose class is
+    This is equation 10 of Tori et al. [1]_, on the simple undirected graph. Unlabelled nodes, whose class is
     negative or missing, are left out. So are nodes without labelled neighbours, which have no such share.
 
     Parameters
     ----------
-    graph
+    graph : graph-like
         Anything that :func:`~oversquash.as_graph` takes.
-    classes
+    classes : array-like, optional
         The class of each node, in the graph's node order. The default is ``graph.y``.
+
+    Returns
+    -------
+    float
+        From 0, if every edge joins two classes, to 1, if none does.
+
+    See Also
+    --------
+    oversquash.datasets.planted_partition : Generate a graph with a chosen homophily.
+
+    Notes
+    -----
+    Chapter :doc:`5 </book/05-benchmarks>` gives the homophily of each benchmark.
+
+    References
+    ----------
+    .. [1] Tori, Holst and Ginis, "The Effectiveness of Curvature-Based Rewiring and the Role of
+       Hyperparameters in GNNs Revisited", Learning on Graphs, 2024.
 
     Examples
     --------
-    >>> homophily([(0, 1), (1, 2)], ["red", "red", "blue"])
+    The three nodes of this path have the shares 1, 1/2 and 0.
+
+    >>> import oversquash as osq
+    >>> osq.homophily([(0, 1), (1, 2)], ["red", "red", "blue"])
     0.5
     """
     y = np.asarray(getattr(graph, "y", None) if classes is None else classes).reshape(-1)

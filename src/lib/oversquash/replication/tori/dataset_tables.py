@@ -23,7 +23,7 @@ def statistics(dataset: str) -> pd.DataFrame:
     published = load(dataset, directed=True)
     rows = []
     for rule in design.COMPONENTS:
-        if dataset in design.COLLECTIONS:
+        if isinstance(published, list):  # a collection is kept whole
             rows.append(_describe(published, published))
         else:
             kept = published.subgraph(torch.tensor(component_nodes(published, rule)))

@@ -5,8 +5,9 @@ import json
 import pandas as pd
 
 from oversquash._checks import choose
-from oversquash.datasets.download import raw_files
+from oversquash.datasets.download import checked_paths, listed_files
 from oversquash.replication import design
+from oversquash.replication.tori.published_files import FILES, FOLDER, URL
 
 # Our name for the arm with which each file's name ends.
 _ARMS = {arm.lower(): arm for arm in ("None", *design.MEASURES)}
@@ -31,7 +32,7 @@ def published_sweep(dataset: str) -> pd.DataFrame:
     """
     dataset = choose(dataset, design.PUBLISHED_BENCHMARKS, "benchmark with a published sweep")
     parts = {}
-    for path in raw_files(f"{dataset} sweep"):
+    for path in checked_paths(f"{dataset} sweep", listed_files(FOLDER, URL, FILES[dataset])):
         rows = pd.read_csv(path).dropna(subset="mean test accuracy")
         layers = rows.layers.map(json.loads)
         shape = pd.DataFrame({"depth": layers.str.len(), "width": layers.str[0].astype(int)})
