@@ -26,12 +26,12 @@ from .rewiring import Rewiring as Rewiring
 from .rewiring import audit_theorem4 as audit_theorem4
 from .rewiring import aware_sdrf as aware_sdrf
 from .rewiring import rewire as rewire
-from .rewiring import sdrf as sdrf
 from .rewiring import theorem4_census as theorem4_census
 from .rewiring import theorem4_tightness as theorem4_tightness
-from .rewiring.methods import borf as borf
-from .rewiring.methods import fosr as fosr
-from .rewiring.methods import gtr as gtr
+from .rewiring.borf import borf as borf
+from .rewiring.fosr import fosr as fosr
+from .rewiring.gtr import gtr as gtr
+from .rewiring.sdrf import sdrf as sdrf
 from .sweeps import read_sweep as read_sweep
 from .sweeps import sweep as sweep
 from .training import Split as Split

@@ -1,14 +1,20 @@
 """How CUDA kernels are compiled and launched, on a GPU or in Numba's simulator."""
 
+from __future__ import annotations
+
 import threading
 import warnings
 from collections.abc import Callable
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numba
 
-from oversquash._jit import source_digest
+from oversquash._jit import named_by_source
+
+if TYPE_CHECKING:
+    from numba.cuda.cudadrv.driver import Stream
+    from numba.cuda.dispatcher import CUDADispatcher
 
 SIMULATED = bool(numba.config.ENABLE_CUDASIM)
 TORCH_DEVICE = "cpu" if SIMULATED else "cuda"
@@ -44,20 +50,20 @@ def require(work: str, library: str) -> None:
         )
 
 
-def kernel(function: Callable[..., None], **options: Any) -> Any:
+def kernel(function: Callable[..., None], **options: object) -> CUDADispatcher:
     """Compile a kernel at its first launch, and cache it on disk as :func:`oversquash._jit.kernel` does."""
     from numba import cuda
 
     if SIMULATED:
         return cuda.jit(function)
-    function.__qualname__ += f"_{source_digest(function.__module__)}"
+    function = named_by_source(function)
     try:
         return cuda.jit(cache=True, **options)(function)
     except RuntimeError:  # no folder can be written to
         return cuda.jit(**options)(function)
 
 
-def for_numba(value: Any) -> Any:
+def for_numba(value: object) -> object:
     """Return an argument as a kernel takes it. Arrays may sit in named tuples, and are not copied."""
     from numba import cuda
 
@@ -70,7 +76,9 @@ def for_numba(value: Any) -> Any:
     return cuda.as_cuda_array(value, sync=False)
 
 
-def launch(function: Any, blocks: int, threads: int, *arguments: Any, stream: Any = 0) -> None:
+def launch(
+    function: CUDADispatcher, blocks: int, threads: int, *arguments: object, stream: Stream | int = 0
+) -> None:
     """Queue a kernel on the stream that made its arrays. This may be called from several threads."""
     with _launching:
         with warnings.catch_warnings():

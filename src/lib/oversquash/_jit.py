@@ -1,26 +1,29 @@
-"""How kernels are compiled, cached and spread over the cores."""
+"""How kernels are compiled, cached and spread over the cores.
+
+With ``NUMBA_DISABLE_JIT=1`` in the environment nothing is compiled, and a debugger can step through the
+kernels of curvature and of SDRF.
+"""
 
 import hashlib
 import inspect
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import SupportsInt, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload, register_jitable
+from numba.types import Type
 
-F = TypeVar("F", bound=Callable[..., Any])
+F = TypeVar("F", bound=Callable[..., object])
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 # Kernels index with unsigned integers, which need no check for negative values. This converts one back,
 # for arithmetic, and so that a kernel is not compiled again for each type of integer that it is given.
-signed: Any = np.int64
+signed = cast(Callable[[SupportsInt], int], np.int64)
 
 
 @cache
@@ -38,34 +41,32 @@ def source_digest(module_name: str) -> str:
     return digest.hexdigest()[:10]
 
 
-class _Cache(FunctionCache):
-    """Numba's disk cache, less the import of its whole compiler, which is a third of a command's start-up."""
+def named_by_source(function: F) -> F:
+    """Put the digest in a function's name.
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+    Numba only watches the function's own file. Its cache is named after the function, so this makes an edited
+    formula recompile the kernels that call it.
+    """
+    function.__qualname__ += f"_{source_digest(function.__module__)}"
+    return function
 
 
-def kernel(function: F, **options: Any) -> F:
+def kernel(function: F, **options: object) -> F:
     """Compile a function that allocates nothing, releasing the GIL and caching the code on disk.
 
     Callers pass in every array, so the kernel can do without reference counts, which would otherwise
     cost two atomic operations per array at each call between kernels.
     """
-    # Numba only watches the function's own file. Its cache is named after the function, so putting the
-    # digest in the name makes an edited formula recompile the kernels that call it.
-    function.__qualname__ += f"_{source_digest(function.__module__)}"
-    options |= {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-    compiled = numba.njit(**options)(function)
-    with suppress(RuntimeError):  # no folder can be written to, so each process compiles for itself
-        compiled._cache = _Cache(function)
-    return compiled
+    jit = partial(numba.njit, named_by_source(function), nogil=True, **_OPTIONS, **options)
+    try:
+        return jit(cache=True)
+    except RuntimeError:  # no folder can be written to, so each process compiles for itself
+        return jit()
 
 
 def inner(function: F) -> F:
-    """Compile a kernel that only other kernels call. Without an entry from Python it compiles faster."""
-    return kernel(function, no_cpython_wrapper=True)
+    """Let kernels call a function. It is compiled into them, and from Python it runs as plain Python."""
+    return register_jitable(**_OPTIONS)(named_by_source(function))
 
 
 def inlined(function: F) -> F:
@@ -73,10 +74,19 @@ def inlined(function: F) -> F:
     return kernel(function, inline="always")
 
 
+def popcount(word: np.uint64) -> int:
+    """Count the set bits of a 64-bit word."""
+    return int(word).bit_count()
+
+
 @intrinsic
-def popcount(context: Any, word: Any) -> Any:
-    """Count the set bits of a 64-bit word, inside a kernel."""
+def _popcount_instruction(_typing: object, word: Type) -> tuple[object, Callable[..., object]]:
     return numba.int64(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+@overload(popcount)
+def _popcount_in_kernels(word):  # type: ignore[no-untyped-def]  # Numba compares the two signatures
+    return lambda word: _popcount_instruction(word)
 
 
 def thread_count() -> int:

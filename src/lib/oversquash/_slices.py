@@ -10,12 +10,15 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from itertools import pairwise
 from threading import Lock
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from oversquash._jit import in_threads, thread_count
 from oversquash._progress import PROGRESS_DELAY, progress
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 SLICE_STEPS = 50_000_000
 # There are at least this many slices for each thread, so that none is left alone with much of the work.
@@ -26,7 +29,7 @@ _SLICES_A_THREAD = 4
 def meter(name: str, total: int, unit: str) -> Iterator[Callable[[int], None]]:
     """Yield a function to tell of the progress. Short work ends before a bar is made, or tqdm imported."""
     due, done = time.monotonic() + PROGRESS_DELAY, 0
-    bar: Any = None
+    bar: tqdm | None = None
 
     def advance(amount: int) -> None:
         nonlocal bar, done

@@ -1,44 +1,71 @@
 """Rewiring as PyG transforms. Importing this module imports PyTorch."""
 
+import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar
 
 from torch_geometric.data import Data
 from torch_geometric.transforms import BaseTransform
 
 from oversquash.graph.attributes import EdgeType
-from oversquash.rewiring.gtr import DENSE_NODES
-from oversquash.rewiring.methods import configured
-from oversquash.rewiring.result import DEFAULT_TAU, Rewiring, check_edge_type
+from oversquash.rewiring.methods import METHOD_TABLE, configured
+from oversquash.rewiring.options import with_sections
+from oversquash.rewiring.result import Rewiring
+from oversquash.rewiring.rule import RuleFunction
+
+_Class = TypeVar("_Class", bound=type)
 
 
 class Rewire(BaseTransform):
-    """Rewire each graph by :func:`oversquash.rewire`, whose parameters these are.
+    """Rewire each graph by any method, or by a rule of your own.
 
     The result depends only on the graph and the parameters, so it is the same whether this is a data set's
     ``transform`` or its ``pre_transform``. The second is cheaper, since PyG stores the result.
 
-    A transform sees one graph at a time. So if the graphs differ in their highest ``edge_type``, it asks for
-    ``new_edge_type``.
+    Parameters
+    ----------
+    method : str or function
+        As for :func:`oversquash.rewire`.
+    **options : object
+        Those of :func:`oversquash.rewire`, of which ``steps`` is required. A transform sees one graph at a
+        time, so if the graphs differ in their highest ``edge_type``, it asks for ``new_edge_type``.
+
+    See Also
+    --------
+    oversquash.rewire : The function, which also gives the trace.
+    oversquash.sweep : Takes a transform as an arm.
+
+    Notes
+    -----
+    Chapter :doc:`13 </book/13-when-rewiring-helps>` compares the methods.
+
+    Examples
+    --------
+    >>> from oversquash.datasets import planted_partition
+    >>> from oversquash.transforms import Rewire
+    >>> data = planted_partition()
+    >>> Rewire("FoSR", steps=10)(data).num_edges - data.num_edges  # PyG counts both directions
+    20
     """
 
-    def __init__(
-        self,
-        method: str | Callable[..., Any],
-        *,
-        steps: int,
-        seed: int = 0,
-        new_edge_type: int | None = None,
-        **options: Any,
-    ) -> None:
-        check_edge_type(new_edge_type)
-        self.settings = configured(method, steps=steps, seed=seed, **options)
-        self.new_edge_type = new_edge_type
+    def __init__(self, method: str | RuleFunction, **options: object) -> None:
+        self.method = configured(method, **options)
         self._first_type: EdgeType | None = None
 
     def forward(self, data: Data) -> Data:
-        """Return the rewired graph."""
-        run = Rewiring(data, self.settings, new_edge_type=self.new_edge_type)
+        """Rewire one graph.
+
+        Parameters
+        ----------
+        data : torch_geometric.data.Data
+            The graph, which is not changed.
+
+        Returns
+        -------
+        torch_geometric.data.Data
+            A copy with the new edges.
+        """
+        run = Rewiring(data, self.method)
         if self._first_type is None:
             self._first_type = run.new_edge_type
         elif run.new_edge_type not in (None, self._first_type):
@@ -51,96 +78,133 @@ class Rewire(BaseTransform):
     def __repr__(self) -> str:
         # PyG compares this text to notice that a stored pre_transform is out of date. It drops most of what
         # follows a "<", which a lambda's name has.
-        options = repr(self.settings).partition("(")[2].removesuffix(")")
-        if self.new_edge_type is not None:
-            options += f", new_edge_type={self.new_edge_type}"
-        return f"{self.settings.name.strip('<>')}({options})"
+        name = self.method.name.strip("<>")
+        return f"{name}({', '.join(self.method.describe())})"
 
 
+def _with_options_of(method: str) -> Callable[[_Class], _Class]:
+    """Give a subclass of :class:`Rewire` the parameters that a method declares, and their text."""
+    options = METHOD_TABLE[method].options()
+    signature = inspect.Signature([one.parameter() for one in options])
+
+    def initialise(self: Rewire, *args: object, **keywords: object) -> None:
+        Rewire.__init__(self, method, **signature.bind(*args, **keywords).arguments)
+
+    def decorate(transform: _Class) -> _Class:
+        transform.__init__ = initialise  # type: ignore[misc]
+        transform.__signature__ = signature  # type: ignore[attr-defined]
+        entries = "\n".join(one.entry() for one in options)
+        transform.__doc__ = with_sections(transform.__doc__, Parameters=entries)
+        return transform
+
+    return decorate
+
+
+@_with_options_of("SDRF")
 class SDRF(Rewire):
-    """Rewire each graph by :func:`oversquash.sdrf`, whose parameters these are.
+    """Rewire each graph by :func:`oversquash.sdrf`.
+
+    See Also
+    --------
+    oversquash.transforms.Rewire : Says how a data set should use it.
+
+    Notes
+    -----
+    Chapter :doc:`6 </book/06-sdrf>` shows the method at work.
 
     Examples
     --------
-    >>> from oversquash.datasets import planted_partition
-    >>> data = planted_partition()
-    >>> SDRF("BFc", steps=10)(data).num_edges - data.num_edges
-    20
+    >>> from oversquash.datasets import ring_transfer
+    >>> from oversquash.transforms import SDRF
+    >>> data = ring_transfer(4)[0]
+    >>> data.num_edges, SDRF("JLc", steps=2)(data).num_edges
+    (16, 20)
     """
 
-    def __init__(
-        self,
-        measure: str = "BFc",
-        *,
-        steps: int,
-        tau: float = DEFAULT_TAU,
-        removal_bound: float | None = None,
-        seed: int = 0,
-        new_edge_type: int | None = None,
-    ) -> None:
-        super().__init__(
-            "SDRF",
-            measure=measure,
-            steps=steps,
-            tau=tau,
-            removal_bound=removal_bound,
-            seed=seed,
-            new_edge_type=new_edge_type,
-        )
 
-
+@_with_options_of("aware")
 class AwareSDRF(Rewire):
-    """Rewire each graph by :func:`oversquash.aware_sdrf`, whose parameters these are."""
+    """Rewire each graph by :func:`oversquash.aware_sdrf`.
 
-    def __init__(
-        self, *, steps: int, tau: float = DEFAULT_TAU, seed: int = 0, new_edge_type: int | None = None
-    ) -> None:
-        super().__init__("aware", steps=steps, tau=tau, seed=seed, new_edge_type=new_edge_type)
+    See Also
+    --------
+    oversquash.transforms.Rewire : Says how a data set should use it.
+
+    Notes
+    -----
+    Chapter :doc:`13 </book/13-when-rewiring-helps>` shows the method at work.
+
+    Examples
+    --------
+    >>> from oversquash.datasets import barbell_transfer
+    >>> from oversquash.transforms import AwareSDRF
+    >>> data = barbell_transfer()[0]
+    >>> data.num_edges, AwareSDRF(steps=1)(data).num_edges
+    (0, 0)
+    """
 
 
+@_with_options_of("BORF")
 class BORF(Rewire):
-    """Rewire each graph by :func:`oversquash.borf`, whose parameters these are."""
+    """Rewire each graph by :func:`oversquash.borf`.
 
-    def __init__(
-        self,
-        *,
-        steps: int,
-        batches: int = 3,
-        removals: int = 0,
-        seed: int = 0,
-        new_edge_type: int | None = None,
-    ) -> None:
-        super().__init__(
-            "BORF", steps=steps, batches=batches, removals=removals, seed=seed, new_edge_type=new_edge_type
-        )
+    See Also
+    --------
+    oversquash.transforms.Rewire : Says how a data set should use it.
+
+    Notes
+    -----
+    Chapter :doc:`13 </book/13-when-rewiring-helps>` shows the method at work.
+
+    Examples
+    --------
+    >>> from oversquash.datasets import barbell_transfer
+    >>> from oversquash.transforms import BORF
+    >>> data = barbell_transfer()[0]
+    >>> data.num_edges, BORF(steps=2)(data).num_edges
+    (0, 0)
+    """
 
 
+@_with_options_of("FoSR")
 class FoSR(Rewire):
-    """Rewire each graph by :func:`oversquash.fosr`, whose parameters these are."""
+    """Rewire each graph by :func:`oversquash.fosr`.
 
-    def __init__(
-        self,
-        *,
-        steps: int,
-        warm_up: int = 50,
-        iterations: int = 1,
-        seed: int = 0,
-        new_edge_type: int | None = None,
-    ) -> None:
-        super().__init__(
-            "FoSR",
-            steps=steps,
-            warm_up=warm_up,
-            iterations=iterations,
-            seed=seed,
-            new_edge_type=new_edge_type,
-        )
+    See Also
+    --------
+    oversquash.transforms.Rewire : Says how a data set should use it.
+
+    Notes
+    -----
+    Chapter :doc:`13 </book/13-when-rewiring-helps>` shows the method at work.
+
+    Examples
+    --------
+    >>> from oversquash.datasets import ring_transfer
+    >>> from oversquash.transforms import FoSR
+    >>> data = ring_transfer(4)[0]
+    >>> data.num_edges, FoSR(steps=2)(data).num_edges
+    (16, 20)
+    """
 
 
+@_with_options_of("GTR")
 class GTR(Rewire):
-    """Rewire each graph by :func:`oversquash.gtr`, whose parameters these are."""
+    """Rewire each graph by :func:`oversquash.gtr`.
 
-    def __init__(
-        self, *, steps: int, max_nodes: int = DENSE_NODES, seed: int = 0, new_edge_type: int | None = None
-    ) -> None:
-        super().__init__("GTR", steps=steps, max_nodes=max_nodes, seed=seed, new_edge_type=new_edge_type)
+    See Also
+    --------
+    oversquash.transforms.Rewire : Says how a data set should use it.
+
+    Notes
+    -----
+    Chapter :doc:`13 </book/13-when-rewiring-helps>` shows the method at work.
+
+    Examples
+    --------
+    >>> from oversquash.datasets import ring_transfer
+    >>> from oversquash.transforms import GTR
+    >>> data = ring_transfer(4)[0]
+    >>> data.num_edges, GTR(steps=2)(data).num_edges
+    (16, 20)
+    """

@@ -11,7 +11,8 @@ from importlib import import_module
 from importlib.metadata import version
 
 _MODULES = {
-    "graphs": ("curvature", "rewire", "audit", "report"),
+    "graphs": ("curvature", "report"),
+    "rewiring": ("rewire", "audit"),
     "sweeps": ("sweep",),
     "tables": ("replicate",),
     "scorecard": ("scorecard",),

@@ -8,17 +8,18 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from oversquash._files import atomic_write
-from oversquash.graph import as_graph
+from oversquash.graph import Graph, as_graph
 from oversquash.graph.io.files import FORMATS, is_gzip, read_file, suffix_of
 from oversquash.graph.io.network import Network
 from oversquash.graph.io.reading import Options, Reading
 from oversquash.graph.io.writing import GRAPH_SUFFIXES, graph_blocks, table_blocks
 
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 _FILE_OPTIONS = (*Options._fields, "format", "encoding")
 _STANDARD_OUTPUT = (None, Path("-"), Path("/dev/stdout"))
 # From this many edges on, the work takes long enough to report on as it goes.
@@ -34,7 +35,7 @@ def _column(text: str) -> int | str:
     return int(text) if text.isascii() and text.isdigit() else text
 
 
-def add_source(command: argparse.ArgumentParser) -> None:
+def _add_source(command: argparse.ArgumentParser) -> None:
     """Add the arguments that say which graph to read, and how."""
     command.add_argument(
         "graph",
@@ -62,6 +63,25 @@ def add_source(command: argparse.ArgumentParser) -> None:
     group.add_argument("--format", help=f"{', '.join(FORMATS)} (default: by the file's suffix)")
     group.add_argument("--encoding", help="of a text file, such as cp1252 or utf-16 (default: utf-8)")
     group.add_argument("--component", help="of a data set: all, largest or paper (default: all)")
+
+
+def add_command(
+    commands: Commands, name: str, summary: str, *examples: str, required: str = ""
+) -> argparse.ArgumentParser:
+    """Add a subcommand that reads a graph and writes a result."""
+    command = commands.add_parser(
+        name,
+        help=summary,
+        description=summary,
+        usage=f"oversquash {name} GRAPH {required}[options]",
+        epilog="\n  ".join(["examples:", *(f"oversquash {name} {example}" for example in examples)]),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    _add_source(command)
+    command.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="write here, in the format that the suffix names"
+    )
+    return command
 
 
 def given(arguments: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
@@ -97,7 +117,7 @@ def _check_outputs(source: Path, outputs: list[Path]) -> None:
             raise ValueError(f"Cannot write {path}: {folder} is not a folder that you may write to.")
 
 
-def _data_set(name: str, component: str) -> tuple[Reading, Any]:
+def _data_set(name: str, component: str) -> tuple[Reading, Graph | list[Graph]]:
     from oversquash.datasets import BENCHMARKS, load
 
     if name.lower() not in map(str.lower, BENCHMARKS):
@@ -112,7 +132,7 @@ def _data_set(name: str, component: str) -> tuple[Reading, Any]:
     return reading, reading.graph
 
 
-def read(arguments: argparse.Namespace, *outputs: Path | None) -> tuple[Reading, Any]:
+def read(arguments: argparse.Namespace, *outputs: Path | None) -> tuple[Reading, Graph | list[Graph]]:
     """Read the file, or else the data set, that GRAPH names. Also return it as a graph or a list of them."""
     path, options = Path(arguments.graph), given(arguments, _FILE_OPTIONS)
     files = [output for output in outputs if output and output not in _STANDARD_OUTPUT]
@@ -133,6 +153,11 @@ def read(arguments: argparse.Namespace, *outputs: Path | None) -> tuple[Reading,
             f"--{next(iter(options)).replace('_', '-')} is an option for files, not for data sets."
         )
     return result
+
+
+def network_of(reading: Reading) -> Network:
+    """Return all that was read: the edges with their other columns, and the nodes' attributes."""
+    return reading.network() if reading.network else Network.of_graph(reading.graph)
 
 
 @contextmanager

@@ -3,12 +3,13 @@
 import argparse
 import warnings
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from oversquash.cli.streams import Commands
 from oversquash.replication.sweep_tables import full_scale
 from oversquash.sweeps import PRESETS, statistics, sweep
+from oversquash.sweeps.arms import ARM_TABLE, ARMS
 from oversquash.sweeps.config import labelled_graph, read_config
 
 
@@ -44,7 +45,7 @@ def _sweep(arguments: argparse.Namespace) -> None:
     print(f"{len(runs)} runs, of which {runs.diverged.sum()} diverged, are in {options['store']}")
 
 
-def scale_options(command: Any) -> None:
+def scale_options(command: argparse.ArgumentParser) -> None:
     """Add the options that say how large a sweep is and where it runs."""
     command.add_argument("--configurations", type=int, help="how many to draw")
     command.add_argument(
@@ -59,7 +60,7 @@ def scale_options(command: Any) -> None:
     command.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
 
-def register(commands: Any) -> None:
+def register(commands: Commands) -> None:
     """Add the subcommand to the parser."""
     summary = "compare rewirings over a random search; run it again to resume or extend it"
     command = commands.add_parser("sweep", help=summary, description=summary)
@@ -71,7 +72,9 @@ def register(commands: Any) -> None:
     )
     command.add_argument("--preset", help=f"{' or '.join(PRESETS)} (default: fair)")
     command.add_argument("--splits", type=int, help="how many splits to train on (default: 5)")
-    command.add_argument("--arms", nargs="+", help="None, a measure, random or MLP (default: all but MLP)")
+    command.add_argument(
+        "--arms", nargs="+", help=f"any of {', '.join(ARM_TABLE)} (default: {', '.join(ARMS)})"
+    )
     command.add_argument("--seed", type=int, help="seeds the configurations (default: 0)")
     scale_options(command)
     command.set_defaults(run=_sweep)

@@ -1,6 +1,7 @@
 """Discrete curvatures of a graph's edges."""
 
-from oversquash.curvature.edges import EdgeCurvature, edge_curvature
-from oversquash.curvature.formulas import MEASURES
+from oversquash.curvature.compute import edge_curvature
+from oversquash.curvature.edges import EdgeCurvature
+from oversquash.curvature.measures import MEASURES
 
 __all__ = ["MEASURES", "EdgeCurvature", "edge_curvature"]

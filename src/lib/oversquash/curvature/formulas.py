@@ -1,61 +1,78 @@
-"""The six curvature formulas, over integer counts.
+"""Exact arithmetic on curvatures, in plain Python and in kernels. The formulas are in ``measures.py``."""
 
-Each is written once, here. The functions allocate nothing, so they run as plain Python, in a CPU kernel
-and in a CUDA kernel.
-"""
+from collections.abc import Callable
 
 import numpy as np
 from numba.extending import register_jitable
 
-MEASURES = ("BFc", "BFc_3", "BFc_mod", "JLc", "AFc_3", "AFc_4")
-BFC, BFC_3, BFC_MOD, JLC, AFC_3, AFC_4 = range(len(MEASURES))
+from oversquash.curvature.measures import FAULTY_COUNT, MEASURE_TABLE, MEASURES, WITHOUT_DIAGONALS, Measure
+
+BFC = MEASURE_TABLE["BFc"].number
+_Switch = Callable[[int, int, int, int, int, int], tuple[int, int]]
 
 
 @register_jitable
-def has_four_cycle_term(measure: int) -> bool:
-    """Tell whether a measure needs more than the degrees and the triangles."""
-    return measure in (BFC, BFC_MOD, AFC_4)
+def _no_formula(measure: int, d_i: int, d_j: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
+    return 0, 0
+
+
+def _with_case(record: Measure, otherwise: _Switch) -> _Switch:
+    """Return a function that applies this measure's formula if asked to, and else passes the call on."""
+    number, formula = record.number, record.formula
+    assert formula is not None
+
+    def case(measure: int, d_i: int, d_j: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
+        if measure == number:
+            return formula(d_i, d_j, triangles, four, gamma)
+        return otherwise(measure, d_i, d_j, triangles, four, gamma)
+
+    case.__qualname__ = f"case_{number}"  # compiled functions are linked by their names
+    return register_jitable(case)
+
+
+# A kernel cannot look a function up in a table, so the table becomes a chain of `if`s.
+_switch: _Switch = _no_formula
+for _name in reversed(MEASURES):
+    _switch = _with_case(MEASURE_TABLE[_name], _switch)
 
 
 @register_jitable
 def fraction(measure: int, d_i: int, d_j: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
-    """Return an edge's curvature as a numerator and a positive denominator, not in lowest terms.
+    """Apply a measure's formula to an edge's counts.
 
     Parameters
     ----------
-    measure
-        The measure's position in ``MEASURES``.
-    d_i, d_j, triangles
+    measure : int
+        The measure's position in ``MEASURES``. That of BFc is ``formulas.BFC``.
+    d_i, d_j, triangles : int
         The degrees of the two ends, and the number of their common neighbours.
-    four
+    four : int
         The measure's own four-cycle count. For BFc, the neighbours of either end that lie on a four-cycle
         without diagonals. For AFc_4, all four-cycles through the edge. For BFc_mod, what the faulty loop
-        counts: ``d_i + d_j``, less the sides of the edge's triangles that lie on no other triangle.
-    gamma
+        counts.
+    gamma : int
         BFc's γ_max, or 0 if the edge lies on no four-cycle without diagonals.
+
+    Returns
+    -------
+    numerator, denominator : int
+        The curvature, not in lowest terms. The denominator is positive.
+
+    See Also
+    --------
+    oversquash.edge_curvature : Counts, and then applies the formula, on every edge.
+
+    Notes
+    -----
+    Chapter :doc:`4 </book/04-kernels>` explains why the kernels count and leave the formula to this function.
 
     Examples
     --------
-    >>> fraction(BFC, 5, 3, triangles=1, four=3, gamma=2)
+    >>> from oversquash.curvature import formulas
+    >>> formulas.fraction(formulas.BFC, 5, 3, triangles=1, four=3, gamma=2)
     (3, 30)
     """
-    if measure == AFC_3:
-        return 4 - d_i - d_j + 3 * triangles, 1
-    if measure == AFC_4:
-        return 4 - d_i - d_j + 3 * triangles + 2 * four, 1
-    low, high = min(d_i, d_j), max(d_i, d_j)
-    spread = low * high - low - high  # 1 - 1/d_i - 1/d_j, over the denominator low * high
-    if measure == JLC:
-        lost = max(spread - triangles * high, 0) + max(spread - triangles * low, 0)
-        return triangles * low - lost, low * high
-    if low == 1:
-        return 0, 1
-    balanced = triangles * (2 * low + high) - 2 * spread
-    if measure == BFC_3 or four == 0:
-        return balanced, low * high
-    # What the faulty loop takes for γ_max always comes to the larger degree.
-    divisor = gamma if measure == BFC else high
-    return balanced * divisor + four * low, low * high * divisor
+    return _switch(measure, d_i, d_j, triangles, four, gamma)
 
 
 @register_jitable
@@ -74,10 +91,11 @@ def compare(a: int, b: int, c: int, d: int) -> int:
     return sign * (int(a * d > c * b) - int(a * d < c * b))
 
 
-def check_range(measure: int, low: np.ndarray, high: np.ndarray) -> None:
-    """Refuse edges whose end degrees, ``low <= high``, could overflow :func:`fraction` in 64 bits."""
-    if measure in (BFC, BFC_MOD) and (low * np.square(high, dtype=float) >= 2.0**60).any():
+def check_range(measure: Measure, low: np.ndarray, high: np.ndarray) -> None:
+    """Refuse edges whose end degrees, ``low <= high``, could overflow the formula in 64 bits."""
+    divides_by_gamma = measure.cycles in (WITHOUT_DIAGONALS, FAULTY_COUNT)
+    if divides_by_gamma and (low * np.square(high, dtype=float) >= 2.0**60).any():
         raise OverflowError(
-            f"{MEASURES[measure]} cannot be held exactly in 64 bits for two adjacent nodes with degrees "
+            f"{measure.name} cannot be held exactly in 64 bits for two adjacent nodes with degrees "
             "d_i <= d_j and d_i * d_j**2 >= 2**60. BFc_3 has no such limit."
         )

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from oversquash.curvature import edge_curvature
 from oversquash.curvature._kernels.counting import count, fractions
-from oversquash.curvature.formulas import BFC, MEASURES
+from oversquash.curvature.measures import MEASURE_TABLE
 from oversquash.diagnostics import (
     Bounds,
     effective_resistance,
@@ -25,8 +24,8 @@ from oversquash.report.cuts import Cut, narrow_cuts
 from oversquash.rewiring import Rewiring
 from oversquash.rewiring._kernels.flow import flow
 from oversquash.rewiring.method import Tick
-from oversquash.rewiring.result import DEFAULT_TAU, Settings
-from oversquash.rewiring.theorem4 import conditions
+from oversquash.rewiring.sdrf import SDRF
+from oversquash.rewiring.theorem4 import conditions, conditions_of_steps, is_covered
 
 LOWEST = 6
 # The page names this many edges of a cut, and of those that SDRF added.
@@ -43,15 +42,16 @@ TRIAL_WORK = 1.5e9
 TRIAL_CYCLES = 3e9
 
 
-@dataclass(frozen=True)
-class Trial(Settings):
+@dataclass(frozen=True, kw_only=True)
+class Trial(SDRF):
     """SDRF with a limit on its work."""
 
     budget: float
+    name = "SDRF"
 
     def run(self, graph: Graph, rng: np.random.Generator, tick: Tick) -> np.ndarray:
         """Run the flow until its steps are taken or its budget is spent."""
-        return flow(graph, BFC, int(self.steps), self.tau, None, rng, tick, budget=self.budget)
+        return flow(graph, MEASURE_TABLE["BFc"], self.steps, self.tau, None, rng, tick, budget=self.budget)
 
 
 @dataclass(frozen=True)
@@ -89,13 +89,13 @@ class Findings:
         return self.graph.labels.to_numpy()[self.graph.edges[cut.edges[:LISTED]]].tolist()
 
     @property
-    def first_steps(self) -> list[tuple[Any, ...]]:
+    def first_steps(self) -> list[tuple[Hashable, ...]]:
         """For the trial's first steps: the two ends joined, the two ends supported, and their BFc."""
         columns = ["added_source", "added_target", "source", "target", "curvature"]
         return list(self.trial.trace[columns].head(LISTED).itertuples(index=False, name=None))
 
     @property
-    def named(self) -> list[Hashable]:
+    def labels_on_page(self) -> list[Hashable]:
         """The labels that the page names, in its order."""
         rows: list[Sequence[Hashable]] = [ends for cut in self.cuts for ends in self.ends(cut)]
         rows += zip(self.lowest.source, self.lowest.target, strict=True)
@@ -105,10 +105,8 @@ class Findings:
 
 def _edge_table(graph: Graph) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
     """Return the census, and the four measures that one count gives."""
-    counts = count(graph, BFC)
-    exact = {
-        name: fractions(graph, MEASURES.index(name), counts) for name in ("BFc", "BFc_3", "JLc", "AFc_3")
-    }
+    counts = count(graph, MEASURE_TABLE["BFc"])
+    exact = {name: fractions(graph, MEASURE_TABLE[name], counts) for name in ("BFc", "BFc_3", "JLc", "AFc_3")}
     table = conditions(graph.degrees[graph.edges].max(axis=1), counts.triangles, counts.gamma, *exact["BFc"])
     return table, {name: top / bottom for name, (top, bottom) in exact.items()}
 
@@ -119,7 +117,7 @@ def _census(table: pd.DataFrame) -> dict[str, int]:
         "condition_2": table.condition_2,
         "condition_2b": table.condition_2b,
         "no_cycles": table.no_cycles,
-        "covered": table.condition_2b & (table.delta < 1),
+        "covered": is_covered(table),
     }
     return {kind: int(edges.sum()) for kind, edges in kinds.items()}
 
@@ -168,7 +166,7 @@ def measure(
     graph: Graph, steps: int, seed: int, tell: Callable[[str], object], budget: float = np.inf
 ) -> Findings:
     """Measure a graph that has at least one edge, telling of each stage as it starts."""
-    method = Trial("BFc", steps, DEFAULT_TAU, None, seed, budget)
+    method = Trial(steps=steps, seed=seed, budget=budget)
     tell("curvatures")
     table, curvatures = _edge_table(graph)
     curvatures["AFc_4"] = edge_curvature(graph, "AFc_4").values
@@ -193,8 +191,6 @@ def measure(
     cycles = _most_counted_cycles(graph, table.triangles.to_numpy(), curvatures)
     too_dense = bool(np.isfinite(budget)) and cycles > TRIAL_CYCLES
     trial = Rewiring(graph, replace(method, steps=0) if too_dense else method)
-    r = trial.record
-    larger = np.maximum(r["d_source"], r["d_target"])
     table_after, curvatures_after = _edge_table(trial.graph) if trial.steps else (table, curvatures)
     if graph.num_edges <= LARGE and trial.steps:
         # SDRF never joins components, so the largest keeps its nodes. The control gets as many edges in it.
@@ -215,7 +211,7 @@ def measure(
         far=(main.labels[start], main.labels[end], hops),
         trial=trial,
         too_dense_for_trial=too_dense,
-        selected=conditions(larger, r["triangles"], r["gamma"], r["numerator"], r["denominator"]),
+        selected=conditions_of_steps(trial),
         census_after=_census(table_after),
         lowest_after=float(curvatures_after["BFc"].min()),
         shapes=shapes,

@@ -59,7 +59,7 @@ class Report:
         budget = findings.TRIAL_WORK if steps is None else math.inf
         found = findings.measure(graph, self._steps, seed, tell, budget) if graph.num_edges else None
         self._found = found
-        self._names, self._ignored = Names(found.named if found else []), ignored
+        self._names, self._ignored = Names(found.labels_on_page if found else []), ignored
         self.answers = words.answers(found, self._names.full, ignored)
         self.cuts = cuts.cut_table(graph, found.cuts if found else [])
         self.lowest = found.lowest.reset_index(drop=True) if found else pd.DataFrame()

@@ -1,7 +1,11 @@
-"""Stochastic Discrete Ricci Flow, its peers, and the audit of the theorem that motivates it."""
+"""Rewiring methods, and the audit of the theorem that motivates SDRF."""
 
-from oversquash.rewiring.methods import METHODS, aware_sdrf, borf, fosr, gtr, rewire
-from oversquash.rewiring.result import Rewiring, sdrf
+from oversquash.rewiring.borf import borf
+from oversquash.rewiring.fosr import fosr
+from oversquash.rewiring.gtr import gtr
+from oversquash.rewiring.methods import METHODS, rewire
+from oversquash.rewiring.result import Rewiring
+from oversquash.rewiring.sdrf import aware_sdrf, sdrf
 from oversquash.rewiring.theorem4 import audit_theorem4, theorem4_census
 from oversquash.rewiring.tightness import theorem4_tightness
 

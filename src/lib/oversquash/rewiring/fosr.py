@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,9 @@ from oversquash._jit import kernel
 from oversquash._slices import slices
 from oversquash.graph import Graph
 from oversquash.rewiring._kernels.network import Network, insert, network, row
-from oversquash.rewiring.method import Greedy, check_whole
+from oversquash.rewiring.function import as_function
+from oversquash.rewiring.method import Change, Greedy
+from oversquash.rewiring.options import option
 
 
 @kernel
@@ -64,17 +65,40 @@ def _join_least(net: Network, y: np.ndarray, order: np.ndarray, near: np.ndarray
 
 @dataclass(frozen=True, kw_only=True)
 class FoSR(Greedy):
-    """The options of :func:`~oversquash.fosr`."""
+    """Rewire by first-order spectral rewiring (Karhadkar et al., 2023), to widen the spectral gap.
 
-    warm_up: int = 50
-    iterations: int = 1
+    Power iteration keeps an estimate x of the second eigenvector of D^-½ A D^-½, from a seeded start. Each
+    step adds the non-edge u ~ v with the least xᵤ xᵥ / √((1 + dᵤ)(1 + dᵥ)), which is the trace's ``score``.
+    The search is exact, in memory linear in the edges. New edges may join components, and isolated nodes too.
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_whole(self, "warm_up")
-        check_whole(self, "iterations", least=1)
+    See Also
+    --------
+    oversquash.diagnostics.spectral_gap : What it sets out to raise.
+    oversquash.transforms.FoSR : The same as a PyG transform.
 
-    def changes(self, graph: Graph, rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    Notes
+    -----
+    Chapter :doc:`13 </book/13-when-rewiring-helps>` compares it with the other methods. Its authors
+    publish their own code [1]_.
+
+    References
+    ----------
+    .. [1] Karhadkar et al. (2023). The code of FoSR. https://github.com/kedar2/FoSR
+
+    Examples
+    --------
+    >>> import oversquash as osq
+    >>> osq.fosr([(0, 1), (1, 2), (2, 3)], steps=1).graph
+    [(0, 1), (1, 2), (2, 3), (0, 3)]
+    """
+
+    key = "FoSR"
+    warm_up: int = option(
+        50, about="The rounds of power iteration at the start. More give a better estimate."
+    )
+    iterations: int = option(1, least=1, about="The rounds of power iteration before each step.")
+
+    def changes(self, graph: Graph, rng: np.random.Generator) -> Iterator[Change]:
         """Yield the new edges, each with its first-order change in the second eigenvalue, halved."""
         n, m = graph.num_nodes, graph.num_edges
         additions = min(self.steps, n * (n - 1) // 2 - m)
@@ -90,4 +114,8 @@ class FoSR(Greedy):
             iterate(self.iterations)
             y = x / np.sqrt(1 + net.degree)
             least = _join_least(net, y, np.argsort(y, kind="stable"), near, edge)
-            yield *net.ends[edge], -1, -1, least
+            u, v = net.ends[edge]
+            yield Change((u, v), least)
+
+
+fosr = as_function(FoSR, "fosr")

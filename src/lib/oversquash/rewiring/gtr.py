@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from heapq import merge
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,9 @@ from oversquash._slices import slices
 from oversquash.diagnostics.dense import ONE_CALL_NODES, invert
 from oversquash.graph import Graph
 from oversquash.graph.traversal import components
-from oversquash.rewiring.method import Greedy, check_whole
+from oversquash.rewiring.function import as_function
+from oversquash.rewiring.method import Change, Greedy
+from oversquash.rewiring.options import option
 
 DENSE_NODES = 8000
 _TIE = 1 + 1e-9  # a gain must beat the best by this factor, so that rounding does not settle ties
@@ -29,7 +30,12 @@ def check_dense(name: str, nodes: float, limit: int, advice: str) -> None:
 
 @kernel
 def _update_and_search(
-    inverse: np.ndarray, square: np.ndarray, joined: np.ndarray, a: np.ndarray, b: np.ndarray, diagonals: Any
+    inverse: np.ndarray,
+    square: np.ndarray,
+    joined: np.ndarray,
+    a: np.ndarray,
+    b: np.ndarray,
+    diagonals: np.ndarray,
 ) -> tuple[float, int, int]:
     """Subtract a aᵀ from the inverse and a bᵀ + b aᵀ from its square, and find the best non-edge.
 
@@ -96,15 +102,42 @@ def _best_edges(graph: Graph, nodes: np.ndarray, rank: np.ndarray) -> Iterator[t
 
 @dataclass(frozen=True, kw_only=True)
 class GTR(Greedy):
-    """The options of :func:`~oversquash.gtr`."""
+    """Rewire by greedy total resistance (Black et al., 2023).
 
-    max_nodes: int = DENSE_NODES
+    Each step adds the non-edge that most lowers the sum of the effective resistances between all connected
+    pairs. In a component of n nodes the fall is n B² / (1 + R), where R = eᵀL⁺e, B² = eᵀL⁺L⁺e and
+    e = eᵤ − eᵥ. It is the trace's ``score``. Components are never joined.
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_whole(self, "max_nodes")
+    See Also
+    --------
+    oversquash.diagnostics.total_resistance : What it lowers.
+    oversquash.transforms.GTR : The same as a PyG transform.
 
-    def changes(self, graph: Graph, rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    Notes
+    -----
+    Chapter :doc:`13 </book/13-when-rewiring-helps>` compares it with the other methods. Its authors
+    publish their own code [1]_.
+
+    References
+    ----------
+    .. [1] Black et al. (2023). The code of GTR. https://github.com/blackmit/gtr_rewiring
+
+    Examples
+    --------
+    >>> import oversquash as osq
+    >>> osq.gtr([(0, 1), (1, 2), (2, 3)], steps=1).trace[["added_source", "added_target", "score"]]
+       added_source  added_target  score
+    0             0             3    5.0
+    """
+
+    key = "GTR"
+    max_nodes: int = option(
+        DENSE_NODES,
+        about="A larger graph is refused, since the start takes cubic time and 32 n² bytes, and each step "
+        "quadratic time. Several components count as the root of the sum of their squared sizes.",
+    )
+
+    def changes(self, graph: Graph, rng: np.random.Generator) -> Iterator[Change]:
         """Yield the new edges, each with the fall in total resistance that it brings."""
         component = components(graph)
         sizes = np.bincount(component)
@@ -117,4 +150,7 @@ class GTR(Greedy):
         rank[order] = np.arange(len(order)) - np.repeat(starts, sizes)
         offers = (_best_edges(graph, nodes, rank) for nodes in np.split(order, starts[1:]) if len(nodes) > 2)
         for fall, u, v in merge(*offers, key=lambda offer: -offer[0]):  # always the best of the next offers
-            yield u, v, -1, -1, fall
+            yield Change((u, v), fall)
+
+
+gtr = as_function(GTR, "gtr")

@@ -3,41 +3,59 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from numbers import Integral, Real
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from oversquash.graph import Graph
+from oversquash.rewiring.options import Option, declared_options, option
 
 Tick = Callable[[int], object]
-_ENDS = [(f"{what}_{end}", np.int64) for what in ("added", "removed") for end in ("source", "target")]
 
 
-def check_whole(settings: object, *names: str, least: int = 0) -> None:
-    """Refuse any of these options that is not a whole number, or is too small."""
-    for name in names:
-        if not isinstance(value := getattr(settings, name), Integral) or int(value) < least:
-            raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-
-
-def check_tau(tau: object) -> None:
-    """Refuse a softmax temperature that is negative or no number."""
-    if not isinstance(tau, Real) or not float(tau) >= 0:
-        raise ValueError(f"tau must be a number, 0 or more, not {tau!r}.")
-
-
+@dataclass(frozen=True, kw_only=True)
 class Method(ABC):
-    """A rewiring method with its options, as a frozen dataclass."""
+    """A rewiring method with its options. It must declare ``steps`` and ``seed`` among them.
 
-    steps: int
-    seed: int
+    A subclass's docstring becomes that of its function, and ``key`` is the name that users choose it by.
+    """
+
+    key: ClassVar[str]
+    if TYPE_CHECKING:
+        steps: int
+        seed: int
+
+    new_edge_type: int | None = option(
+        None,
+        least=1,  # old edges without a type get 0
+        about="Marks the new edges with this ``edge_type``. Old edges keep theirs, or get 0. By default only "
+        "a graph that has an ``edge_type`` is marked, with the next type that no graph of the collection "
+        "uses.",
+    )
+
+    @classmethod
+    @cache
+    def options(cls) -> list[Option]:
+        """List the method's own options, and then the one that all share."""
+        new_edge_type, *own = declared_options(cls)
+        return [*own, new_edge_type]
+
+    def __post_init__(self) -> None:
+        for one in self.options():
+            object.__setattr__(self, one.name, one.checked(getattr(self, one.name), self.name))
 
     @property
     def name(self) -> str:
         """The name in messages."""
         return type(self).__name__
+
+    def describe(self) -> list[str]:
+        """Spell out all that decides the result."""
+        names = [one.name for one in self.options()]
+        if self.new_edge_type is None:
+            names.remove("new_edge_type")
+        return [f"{name}={getattr(self, name)!r}" for name in names]
 
     @abstractmethod
     def run(self, graph: Graph, rng: np.random.Generator, tick: Tick) -> np.ndarray:
@@ -52,31 +70,35 @@ class Method(ABC):
         return {name: record[name] for name in record.dtype.names or ()}
 
 
+class Change(NamedTuple):
+    """One step: the positions of two nodes to join, why, and perhaps an edge to remove."""
+
+    added: tuple[int, int]
+    score: float = np.nan
+    removed: tuple[int, int] = (-1, -1)
+
+
+_CHANGE = np.dtype(
+    [(name, np.int64) for name in ("added_source", "added_target", "removed_source", "removed_target")]
+    + [("score", np.float64)]
+)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Greedy(Method):
     """A method that is written as a stream of changes."""
 
-    steps: int
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        check_whole(self, "steps", "seed")
+    steps: int = option(about="The most edges to add.")
+    seed: int = option(0, about="Seeds the random draws, and settles ties.")
 
     @abstractmethod
-    def changes(self, graph: Graph, rng: np.random.Generator) -> Iterable[tuple[Any, ...]]:
-        """Yield for each step the two ends to join, the two to part or -1 twice, and the score."""
+    def changes(self, graph: Graph, rng: np.random.Generator) -> Iterable[Change]:
+        """Yield one change after another, each made to the graph as the earlier ones left it."""
 
     def run(self, graph: Graph, rng: np.random.Generator, tick: Tick) -> np.ndarray:
         """Take up to ``steps`` of the changes."""
         rows = []
-        for _, (u, v, p, q, score) in zip(range(self.steps), self.changes(graph, rng), strict=False):
-            rows.append((*sorted((u, v)), *sorted((p, q)), score))
+        for _, change in zip(range(self.steps), self.changes(graph, rng), strict=False):
+            rows.append((*sorted(change.added), *sorted(change.removed), change.score))
             tick(1)
-        return np.array(rows, [*_ENDS, ("score", np.float64)])
-
-
-def shuffled(graph: Graph, rng: np.random.Generator) -> tuple[Graph, np.ndarray]:
-    """Renumber the nodes at random, so that the seed settles ties. Also return each node's old position."""
-    new = rng.permutation(graph.num_nodes)
-    sources, targets = new[graph.edges.T]
-    return Graph(sources, targets, pd.RangeIndex(graph.num_nodes)), np.argsort(new)
+        return np.array(rows, _CHANGE)

@@ -6,17 +6,16 @@ the same graph as :func:`oversquash.sdrf`.
 """
 
 from fractions import Fraction
-from typing import Any
 
 import networkx as nx
 import numpy as np
 
 from oversquash.curvature.reference import DEFINITIONS
 
-Edge = tuple[Any, Any]
+Edge = tuple[int, int]
 
 
-def candidates(G: nx.Graph, i: Any, j: Any, measure: str) -> list[Edge]:
+def candidates(G: nx.Graph, i: int, j: int, measure: str) -> list[Edge]:
     """List the non-edges that would close a triangle on i ~ j, then those that would close a four-cycle."""
     i, j = sorted((i, j), key=lambda node: (G.degree[node], node))
     near_i, near_j = sorted(set(G[i]) - {j}), sorted(set(G[j]) - {i})
@@ -26,7 +25,7 @@ def candidates(G: nx.Graph, i: Any, j: Any, measure: str) -> list[Edge]:
     return list(dict.fromkeys((min(u, v), max(u, v)) for u, v in pairs if u != v and not G.has_edge(u, v)))
 
 
-def gains(G: nx.Graph, i: Any, j: Any, measure: str) -> dict[Edge, Fraction]:
+def gains(G: nx.Graph, i: int, j: int, measure: str) -> dict[Edge, Fraction]:
     """Try each candidate, and note how much it raises the curvature of i ~ j."""
     curvature = DEFINITIONS[measure]
     before, result = curvature(G, i, j), {}

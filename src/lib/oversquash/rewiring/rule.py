@@ -1,42 +1,48 @@
 """A user's own rule for choosing edges, as a method."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from oversquash.graph import Graph
-from oversquash.rewiring.method import Greedy
+from oversquash.rewiring.method import Change, Greedy
 from oversquash.rewiring.rule_digest import digest
 
+if TYPE_CHECKING:
+    import networkx as nx
 
-@dataclass(frozen=True, kw_only=True, repr=False)
+RuleFunction = Callable[["nx.Graph", np.random.Generator], Iterable[Hashable] | None]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Rule(Greedy):
     """A function from a NetworkX graph and a random generator to the next pair to join, or None."""
 
-    choose: Callable[[Any, np.random.Generator], Any]
+    function: RuleFunction
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not inspect.isfunction(self.choose):
-            raise ValueError(f"A rule must be a plain function, not {self.choose!r}.")
+        if not inspect.isfunction(self.function):
+            raise ValueError(f"A rule must be a plain function, not {self.function!r}.")
 
     @property
     def name(self) -> str:
         """The function's name."""
-        return self.choose.__name__
+        return self.function.__name__
 
-    def __repr__(self) -> str:
-        return f"{self.name}(code {digest(self.choose)}, steps={self.steps}, seed={self.seed})"
+    def describe(self) -> list[str]:
+        """Add a digest of the function, and of all that it reads."""
+        return [f"code {digest(self.function)}", *super().describe()]
 
-    def changes(self, graph: Graph, rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    def changes(self, graph: Graph, rng: np.random.Generator) -> Iterator[Change]:
         """Ask the function for edges until it has none, or the graph is complete."""
         current, n = graph.to_networkx(), graph.num_nodes
         view = current.copy(as_view=True)  # read-only, and always up to date
         for _ in range(n * (n - 1) // 2 - graph.num_edges):
-            if (pair := self.choose(view, rng)) is None:
+            if (pair := self.function(view, rng)) is None:
                 return
             ends = tuple(pair) if np.iterable(pair) else ()
             if len(ends) != 2 or len(set(current.nbunch_iter(ends))) != 2 or current.has_edge(*ends):
@@ -45,4 +51,5 @@ class Rule(Greedy):
                     f"it returned {pair!r}."
                 )
             current.add_edge(*ends)
-            yield *map(graph.position, ends), -1, -1, np.nan
+            u, v = ends
+            yield Change((graph.position(u), graph.position(v)))

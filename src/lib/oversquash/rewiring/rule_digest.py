@@ -7,7 +7,6 @@ import uuid
 from collections.abc import Callable, Iterator
 from functools import partial
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
 
 import numpy as np
 
@@ -18,7 +17,7 @@ _READ_ANYTHING = {"open", "input", "eval", "exec", "globals", "__import__"}
 _PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes, range, slice)
 
 
-def digest(rule: Callable[..., Any]) -> str:
+def digest(rule: Callable[..., object]) -> str:
     """Identify a function by its code and the values it reads. If one cannot be known, nothing matches."""
     return hashlib.sha256(repr(_described(rule, [])).encode()).hexdigest()[:16]
 
@@ -31,7 +30,7 @@ def _module(name: str) -> str:
     return name if name.partition(".")[0] in _LIBRARIES else _unknown()
 
 
-def _read_by(code: CodeType, namespace: dict[str, Any]) -> Iterator[object]:
+def _read_by(code: CodeType, namespace: dict[str, object]) -> Iterator[object]:
     """Yield the globals that this code loads and the modules that it imports, inner functions included."""
     for instruction in dis.get_instructions(code):
         name = instruction.argval
@@ -44,11 +43,12 @@ def _read_by(code: CodeType, namespace: dict[str, Any]) -> Iterator[object]:
             yield from _read_by(constant, namespace)
 
 
-def _parts(value: Any) -> list[object] | None:
+def _parts(value: object) -> list[object] | None:
     """Return the values that make up this one, or None if it is of no kind that we can see into."""
-    if type(value) in (list, tuple):
+    # A subclass may hold more than its items, so the types must be exactly these.
+    if type(value) is list or type(value) is tuple:
         return list(value)
-    if type(value) in (set, frozenset):
+    if type(value) is set or type(value) is frozenset:
         return sorted(value, key=repr)
     if type(value) is dict:
         return [*value, *value.values()]
@@ -65,7 +65,7 @@ def _parts(value: Any) -> list[object] | None:
     return None
 
 
-def _described(value: Any, seen: list[object]) -> object:
+def _described(value: object, seen: list[object]) -> object:
     """Return a value as nested text and numbers."""
     if type(value) in _PLAIN:
         return value

@@ -2,18 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from oversquash.graph import as_graph
+from oversquash.graph.kinds import GraphLike
 from oversquash.rewiring.theorem4 import theorem4_census
 from oversquash.sensitivity import jacobian_norms_from, normalised_adjacency, orthogonal_gcn
 
 
 def theorem4_tightness(
-    graph: Any, edges: Iterable[tuple[Hashable, Hashable]] | None = None, *, width: int = 8, seed: int = 0
+    graph: GraphLike,
+    edges: Iterable[tuple[Hashable, Hashable]] | None = None,
+    *,
+    width: int = 8,
+    seed: int = 0,
 ) -> pd.DataFrame:
     """Measure the two-layer Jacobians that Theorem 4 bounds, as a ratio to the bound (αβ)² δ^¼.
 
@@ -23,19 +27,38 @@ def theorem4_tightness(
 
     Parameters
     ----------
-    graph
+    graph : graph-like
         Anything that :func:`~oversquash.as_graph` takes.
-    edges
+    edges : iterable of pairs, optional
         The edges to measure. The default is all, at the cost of ``width`` passes for each node.
-    width, seed
-        The network's width and seed.
+    width : int, default 8
+        The network's width.
+    seed : int, default 0
+        Seeds its weights and its inputs.
 
     Returns
     -------
     pandas.DataFrame
-        The edges' rows of :func:`theorem4_census`, with ``q_size``, the size of Q_j; ``measured``, the mean
-        over Q_j of the spectral norm of ∂h_k/∂x_i, divided by δ^¼; and ``ceiling``, the same for (Â²)_ik,
-        which no GCN can exceed. The theorem promises a ratio below 1.
+        The edges' rows of :func:`~oversquash.theorem4_census`, with ``q_size``, the size of Q_j;
+        ``measured``, the mean over Q_j of the spectral norm of ∂h_k/∂x_i, divided by δ^¼; and ``ceiling``,
+        the same for (Â²)_ik, which no GCN can exceed. The theorem promises a ratio below 1.
+
+    See Also
+    --------
+    oversquash.audit_theorem4 : States the conditions.
+    oversquash.sensitivity.jacobian_norms : Measures the Jacobians of any model.
+
+    Notes
+    -----
+    Chapter :doc:`7 </book/07-theorem-4>` shows how far from tight the bound is.
+
+    Examples
+    --------
+    >>> import oversquash as osq
+    >>> bridge = osq.theorem4_tightness(osq.datasets.barbell(20), [(19, 20)])
+    >>> bridge[["delta", "q_size", "ceiling"]].round(4)
+       delta  q_size  ceiling
+    0    0.2      19   0.0035
     """
     import torch
     from torch_geometric.utils import k_hop_subgraph

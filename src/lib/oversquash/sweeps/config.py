@@ -1,19 +1,24 @@
 """A sweep's TOML file."""
 
+from __future__ import annotations
+
 import inspect
 import runpy
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from oversquash._checks import choose
 from oversquash.sweeps.runner import sweep
 
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
 
-def labelled_graph(path: Path) -> Any:
+
+def labelled_graph(path: Path) -> Data:
     """Read a PyG ``Data`` from an ``.npz`` file with the arrays ``x``, ``y`` and ``edge_index``."""
     import torch
     from torch_geometric.data import Data
@@ -38,7 +43,7 @@ def read_config(path: Path) -> dict[str, Any]:
     arguments = {choose(key, keys, f"key in {path.name}"): value for key, value in table.items()}
     program = cache(lambda file: runpy.run_path(str(path.parent / file)))
 
-    def arm(text: Any) -> Any:
+    def arm(text: object) -> object:
         file, _, name = str(text).rpartition(":")
         if file and not callable(program(file).get(name)):
             raise ValueError(f"{file} has no function {name}.")
@@ -46,6 +51,8 @@ def read_config(path: Path) -> dict[str, Any]:
 
     if isinstance(arguments.get("arms"), list):
         arguments["arms"] = [arm(text) for text in arguments["arms"]]
+    if isinstance(arguments.get("arms"), dict):
+        arguments["arms"] = {name: arm(text) for name, text in arguments["arms"].items()}
     if "store" in arguments:
         arguments["store"] = path.parent / arguments["store"]
     if str(arguments.get("data")).lower().endswith(".npz"):

@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,8 +38,10 @@ class Identity(NamedTuple):
         return self.graph_digest == stored.graph_digest
 
 
-def fingerprint(function: Callable[..., Any]) -> str:
+def fingerprint(function: Callable[..., object]) -> str:
     """Identify a user's function by its own source text, as the settings of format 1 do."""
+    if not inspect.isroutine(function):  # format 1 had no transforms as arms
+        return "a transform"
     try:
         code = inspect.getsource(function).strip().encode()
     except OSError:  # typed at a prompt

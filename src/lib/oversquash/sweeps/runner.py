@@ -1,163 +1,55 @@
-"""Running a sweep, on the local cores or on a Dask cluster."""
+"""``sweep``: what is left to do in a folder, and the loop that does it."""
+
+from __future__ import annotations
 
 import hashlib
 import math
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from oversquash._checks import choose, whole
 from oversquash._environment import environment
-from oversquash._jit import thread_count
 from oversquash._progress import progress
-from oversquash.datasets import PAPER_BENCHMARKS, load
-from oversquash.graph import Graph, as_graph
-from oversquash.sweeps.arms import ARMS, Arm, named, rewired, task_for
-from oversquash.sweeps.identity import Identity, fingerprint, identify
-from oversquash.sweeps.space import PRESETS, STEPS, Configuration, complete, draw
-from oversquash.sweeps.store import opened, read_sweep, stored_settings, within
-from oversquash.training.inputs import members, prepare
-from oversquash.training.protocol import LAUNCHES, Job
-from oversquash.training.splits import Split, checked, paper_benchmark, random_splits
-from oversquash.training.task import Task
-from oversquash.training.train import SCORES, backend_and_device, scores, train_jobs
+from oversquash.sweeps.arms import ARMS, Arm, ArmLike, arms_by_name
+from oversquash.sweeps.experiment import Experiment, experiment, is_in_paper, rewire_again, train_arms
+from oversquash.sweeps.identity import fingerprint
+from oversquash.sweeps.presets import PRESETS, STEPS
+from oversquash.sweeps.space import complete, draw
+from oversquash.sweeps.store import open_store, read_sweep, stored_settings, within
+from oversquash.sweeps.workers import start_workers
+from oversquash.training.splits import Split
+from oversquash.training.train import backend_and_device
 
-
-class Experiment(NamedTuple):
-    """What all the tasks of a sweep share."""
-
-    task: Task
-    graph: Graph
-    members: list[Graph]
-    splits: list[Split]
-    select: str
-    keep_predictions: bool = False
-    decay: str = "all"
-    backend: str = "cpu"
-
-
-def experiment(
-    data: Any, splits: int | Sequence[Split], select: str, seed: int = 0, **options: Any
-) -> Experiment:
-    """Prepare a benchmark's name, or labelled PyG data, for :func:`train_arms`."""
-    if isinstance(data, str):
-        data, splits = (
-            paper_benchmark(data, splits) if isinstance(splits, int) else (load(data, "paper"), splits)
-        )
-    elif isinstance(splits, int):
-        splits = random_splits(data, splits, seed=seed)
-    task, graph = prepare(data)
-    graphs = [graph] if task.offsets is None else [as_graph(member) for member in members(data)]
-    return Experiment(task, graph, graphs, [checked(split, task.y) for split in splits], select, **options)
-
-
-def train_arms(
-    shared: Experiment, c: Configuration, wanted: Sequence[tuple[Arm, Iterable[int]]]
-) -> pd.DataFrame:
-    """For each arm and its list of splits: rewire once, and train on those splits."""
-    tasks = [task_for(arm, shared.task) for arm, _ in wanted]
-    if any(task is not tasks[0] for task in tasks):  # arms that train together must have the same nodes
-        groups = (
-            [w for w, t in zip(wanted, tasks, strict=True) if (t is tasks[0]) == first]
-            for first in (True, False)
-        )
-        return pd.concat([train_arms(shared, c, group) for group in groups], ignore_index=True)
-    graphs = [rewired(arm, shared.task, shared.members, c) for arm, _ in wanted]
-    jobs, rows = [], []
-    for index, (arm, numbers) in enumerate(wanted):
-        identity = identify(shared.graph, graphs[index])
-        for number in numbers:
-            jobs.append(Job(index, shared.splits[number], (c.seed, number)))
-            row = {"arm": getattr(arm, "__name__", arm), "split": number}
-            rows.append(row | c._asdict() | identity._asdict())
-    outcomes = train_jobs(tasks[0], graphs, jobs, c.options(shared.select, shared.decay), shared.backend)
-    for row, job, outcome in zip(rows, jobs, outcomes, strict=True):
-        row |= dict(zip(SCORES, scores(outcome), strict=True))
-        if shared.keep_predictions:
-            row["test_items"] = np.packbits(np.bincount(job.split.test, minlength=job.split.size)).tobytes()
-            row["test_hits"] = np.packbits(outcome.test_hits & (not row["diverged"])).tobytes()
-    return pd.DataFrame(rows)
-
-
-def _rewire_again(shared: Experiment, c: Configuration, arm: Arm) -> Identity:
-    return identify(shared.graph, rewired(arm, shared.task, shared.members, c))
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
 
 
 def _missing(
     done: np.ndarray, arms: list[Arm], together: bool
 ) -> Iterator[tuple[int, list[tuple[Arm, list[int]]]]]:
     """Cut the work that is left into tasks: one for each arm of a configuration, or one for all its arms."""
-    for number, finished in enumerate(done):
+    for number, done_by_arm in enumerate(done):
         wanted = [
-            (arm, np.flatnonzero(~row).tolist())
-            for arm, row in zip(arms, finished, strict=True)
-            if not row.all()
+            (arm, np.flatnonzero(~done_by_split).tolist())
+            for arm, done_by_split in zip(arms, done_by_arm, strict=True)
+            if not done_by_split.all()
         ]
-        for group in [wanted] if together and wanted else [[one] for one in wanted]:
-            yield number, group
+        if not together:
+            for one in wanted:
+                yield number, [one]
+        elif wanted:
+            yield number, wanted
 
 
-class _Workers(NamedTuple):
-    """An executor, its handle on the experiment, and how many tasks to keep in flight."""
-
-    pool: Executor
-    handle: Any
-    window: int
-
-    def run(
-        self, function: Callable[..., Any], tasks: Iterator[tuple[Any, Configuration, Any]]
-    ) -> Iterator[tuple[Any, Any]]:
-        """Call a function on each task's configuration and work. Yield its key and result as it ends."""
-        flying: dict[Future[Any], Any] = {}
-        while True:
-            for key, c, work in islice(tasks, self.window - len(flying)):
-                flying[self.pool.submit(function, self.handle, c, work)] = key
-            if not flying:
-                return
-            for future in wait(flying, return_when=FIRST_COMPLETED).done:
-                yield flying.pop(future), future.result()
-
-
-@contextmanager
-def _workers(shared: Experiment, scheduler: str | None) -> Iterator[_Workers]:
-    if scheduler is None:
-        threads = LAUNCHES if shared.backend == "cuda" else thread_count()
-        pool = ThreadPoolExecutor(threads)
-        try:
-            yield _Workers(pool, shared, 2 * threads)
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-        return
-    try:
-        from distributed import Client
-    except ImportError:
-        raise OSError("A scheduler needs Dask: install oversquash with its extra, [dask].") from None
-    with Client(scheduler, set_as_default=False) as client:
-        # As a task's result, not scattered data, it is made again if the workers that hold it die.
-        handle = client.submit(_Holder(shared).get, pure=False)
-        yield _Workers(client.get_executor(pure=False), handle, 4096)
-
-
-class _Holder:
-    """Carries the experiment past Dask, which would otherwise search all its lists for futures."""
-
-    def __init__(self, shared: Experiment) -> None:
-        self.shared = shared
-
-    def get(self) -> Experiment:
-        return self.shared
-
-
-def _as_begun(shared: Experiment, stored: dict[str, Any]) -> Experiment:
+def _as_begun(shared: Experiment, stored: dict[str, object]) -> Experiment:
     """Keep an output for each unused class number, if the stored runs had them, as in format 1."""
     task = replace(shared.task, y=shared.task.given_y)
     if task.classes != shared.task.classes and stored.get("data") == task.digest(shared.graph):
@@ -165,16 +57,16 @@ def _as_begun(shared: Experiment, stored: dict[str, Any]) -> Experiment:
     return shared
 
 
-def _sources(arms: dict[str, Arm], stored: dict[str, Any]) -> dict[str, str]:
+def _sources(arms: dict[str, Arm], stored: dict[str, object]) -> dict[str, str]:
     """Fingerprint the arms that format 1 knew by their source text. Their runs have no digests."""
     return {
-        f"arm {name}": fingerprint(arm) if callable(arm) else "built in"
+        f"arm {name}": fingerprint(arm.function) if arm.function else "built in"
         for name, arm in arms.items()
         if f"arm {name}" in stored
     }
 
 
-def _settings(shared: Experiment, space: dict[str, Any], seed: int) -> dict[str, Any]:
+def _settings(shared: Experiment, space: dict[str, object], seed: int) -> dict[str, object]:
     """List all that decides a run's result, but for its arm."""
     settings = {"data": shared.task.digest(shared.graph), "seed": seed, "select": shared.select}
     settings |= {"keep_predictions": shared.keep_predictions} | space
@@ -185,14 +77,14 @@ def _settings(shared: Experiment, space: dict[str, Any], seed: int) -> dict[str,
 
 
 def sweep(
-    data: Any,
+    data: str | Data | Sequence[Data],
     store: str | os.PathLike[str] | None = None,
     *,
     preset: str = "fair",
     configurations: int = 20,
     splits: int | Sequence[Split] = 5,
-    arms: Iterable[Arm] = ARMS,
-    space: Mapping[str, Any] | None = None,
+    arms: Iterable[ArmLike] | Mapping[str, ArmLike] = ARMS,
+    space: Mapping[str, object] | None = None,
     seed: int = 0,
     backend: str = "auto",
     device: str = "auto",
@@ -205,37 +97,36 @@ def sweep(
 
     Parameters
     ----------
-    data
+    data : str, torch_geometric.data.Data or list of Data
         The name of one of Tori et al.'s benchmarks, which gives their component, splits and range of steps.
-        Or your own labelled data, as for :func:`~oversquash.train_gcn`, which gives
+        Or another benchmark's name, or your own labelled data as for :func:`~oversquash.train_gcn`. These get
         :func:`~oversquash.random_splits`, and steps from 2% to 10% of a graph's edges.
-    store
+    store : str or path, optional
         A folder to keep results in as they come. Runs that it already holds are not repeated, so a sweep
         can be resumed, or extended by configurations, splits or arms. Other changes are refused, and so is
         an arm that, run again, does not give the graphs that it gave before.
-    preset
+    preset : str, default "fair"
         ``"fair"`` has log-uniform rates and scores the best-validation weights. ``"paper"`` has the ranges
         of Tori et al. and scores the last weights.
-    configurations, splits
-        How many. ``splits`` may also be a list of splits.
-    arms
+    configurations : int, default 20
+        How many to draw.
+    splits : int or list of Split, default 5
+        How many to train on, or the splits themselves.
+    arms : list or dict, optional
         Any of ``"None"``; the six measures, for SDRF; ``"random"``, which adds ``steps`` random edges;
         ``"MLP"``, which removes all edges; ``"aware"``, ``"BORF"``, ``"FoSR"`` and ``"GTR"``, which add up to
-        ``steps`` edges; PyG's ``"diffusion"`` and ``"virtual"`` node, which have no budget; and your own
-        functions. The default is the first eight. A function
-        gets a PyG ``Data`` with ``x`` and ``edge_index``, and the :class:`~oversquash.sweeps.Configuration`.
-        It returns an undirected, unweighted graph of any kind on the same nodes, and may be called from
-        several threads at once.
-    space
+        ``steps`` edges; PyG's ``"diffusion"`` and ``"virtual"`` node, which have no budget; and PyG transforms
+        and functions. The default is the first eight. A dictionary's keys name its arms in the results.
+    space : dict, optional
         Changes to the preset's space, such as ``{"depth": 1, "width": [16, 32], "lr": {"log_uniform":
         [0.001, 0.1]}}``. The other ranges are ``"uniform"`` and ``"integers"``.
-    seed
+    seed : int, default 0
         Seeds the configurations, and through them everything else.
-    backend, device
+    backend, device : str, default "auto"
         Set either to ``"cuda"`` to train on an NVIDIA GPU while the cores do the rewiring. Otherwise the CPU
         trains, as in :func:`~oversquash.train_gcn`. A store may hold runs of both, which agree in
         distribution, and :func:`~oversquash.read_sweep` tells which is which.
-    scheduler
+    scheduler : str, optional
         The address of a Dask scheduler. By default the local cores do the work.
 
     Returns
@@ -244,15 +135,40 @@ def sweep(
         One row for each run: ``configuration``, ``arm`` and ``split``; the configuration's values;
         ``edges_added`` and ``edges_removed``; and the columns of :func:`~oversquash.train_gcn`. The preset
         ``"fair"`` adds ``test_items`` and ``test_hits``, as packed bits.
+
+    See Also
+    --------
+    oversquash.sweeps.statistics.paired_differences : Each arm's gain over the search, with an interval.
+    oversquash.read_sweep : Reads a store.
+
+    Notes
+    -----
+    An arm's function gets a PyG ``Data`` with ``x`` and ``edge_index``. If it can take a second argument, it
+    gets the :class:`~oversquash.sweeps.Configuration` too. It returns an undirected, unweighted graph of any
+    kind on the same nodes, and may be called from several threads at once. A transform keeps its own options,
+    whatever the configuration.
+
+    Chapter :doc:`8 </book/08-distributions>` explains why to compare whole searches, and chapter
+    :doc:`9 </book/09-fair-comparison>` draws verdicts from them.
+
+    Examples
+    --------
+    >>> from torch_geometric.transforms import TwoHop
+    >>> import oversquash as osq
+    >>> rings = osq.datasets.ring_transfer(4, graphs=50)
+    >>> arms = ["None", "random", TwoHop()]
+    >>> runs = osq.sweep(rings, configurations=2, splits=1, arms=arms, space={"steps": 2})
+    >>> runs.groupby("arm").edges_added.mean().to_dict()
+    {'None': 0.0, 'TwoHop()': 400.0, 'random': 100.0}
     """
-    preset, arm_by_name = choose(preset, PRESETS, "preset"), named(arms)
+    preset, arm_by_name = choose(preset, PRESETS, "preset"), arms_by_name(arms)
     configurations, seed = whole(configurations, "The number of configurations", 1), whole(seed, "seed")
     if isinstance(splits, Split):
         splits = [splits]
     if not isinstance(splits, Sequence) or not splits:
         splits = whole(splits, "The number of splits", 1)
     rules, (backend, device) = PRESETS[preset], backend_and_device(backend, device, ("auto", "cpu", "cuda"))
-    machine: dict[str, Any] = {**environment(), "backend": backend}
+    machine = environment()
     if backend == "cuda" and scheduler is None:
         from oversquash.training._cuda.launch import device_name
 
@@ -262,8 +178,8 @@ def sweep(
     )
     size = shared.graph.num_edges / len(shared.members)
     steps = (math.ceil(0.02 * size), math.ceil(0.1 * size))
-    if isinstance(data, str):
-        steps = STEPS[choose(data, PAPER_BENCHMARKS, "benchmark of the paper")]
+    if is_in_paper(data):
+        steps = STEPS[choose(data, STEPS, "benchmark of the paper")]
     space = complete(preset, steps, space or {})
 
     with ExitStack() as stack:
@@ -271,18 +187,18 @@ def sweep(
         stored = stored_settings(folder)
         shared = _as_begun(shared, stored)
         settings = _settings(shared, space, seed) | _sources(arm_by_name, stored)
-        results = stack.enter_context(opened(folder, settings, machine))
-        workers = stack.enter_context(_workers(shared, scheduler))
+        results = stack.enter_context(open_store(folder, settings, {**machine, "backend": backend}))
+        workers = stack.enter_context(start_workers(shared, scheduler))
 
         known = sorted((number, name) for number, name in results.graphs if name in arm_by_name)
         checks = (((number, name), draw(space, seed, number), arm_by_name[name]) for number, name in known)
         with progress(total=len(known), desc="checking arms", unit="graph") as bar:
-            for (number, name), graph in workers.run(_rewire_again, checks):
+            for (number, name), graph in workers.run(rewire_again, checks):
                 results.check(number, name, graph)
                 bar.update()
 
         names = list(arm_by_name)
-        done = results.finished(configurations, names, len(shared.splits))
+        done = results.runs_done(configurations, names, len(shared.splits))
         missing = _missing(done, list(arm_by_name.values()), together=backend == "cuda")
         todo = ((number, draw(space, seed, number), wanted) for number, wanted in missing)
         with progress(total=done.size, initial=int(done.sum()), unit="model", smoothing=0) as bar:

@@ -2,17 +2,52 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from oversquash._checks import choose
-from oversquash.rewiring.result import Settings
+from oversquash.rewiring.method import Method
+from oversquash.rewiring.methods import METHOD_TABLE, configured
+from oversquash.sweeps.presets import PRESETS
 from oversquash.training.protocol import Options
 
 
 class Configuration(NamedTuple):
-    """One setting of the hyperparameters. ``seed`` serves its rewiring and its initial weights."""
+    """One setting of the hyperparameters, as an arm's function gets it.
+
+    Parameters
+    ----------
+    depth, width : int
+        The number of hidden layers, and the width of each.
+    lr, weight_decay, dropout : float
+        As for :func:`~oversquash.train_gcn`.
+    steps : int
+        The budget of new edges for each graph.
+    tau, removal_bound : float
+        As for :func:`~oversquash.sdrf`.
+    seed : int
+        Seeds the rewiring, the initial weights and the dropout.
+
+    See Also
+    --------
+    oversquash.sweep : Draws them.
+
+    Notes
+    -----
+    Chapter :doc:`8 </book/08-distributions>` shows how much a result depends on them.
+
+    Examples
+    --------
+    >>> import oversquash as osq
+    >>> from oversquash.sweeps import Configuration
+    >>> def fosr_twice(data, configuration):
+    ...     return osq.fosr(data, steps=2 * configuration.steps, seed=configuration.seed).graph
+    >>> c = Configuration(1, 16, 0.01, 5e-4, 0.5, steps=3, tau=100, removal_bound=1.0, seed=0)
+    >>> data = osq.datasets.planted_partition()
+    >>> (fosr_twice(data, c).num_edges - data.num_edges) // 2
+    6
+    """
 
     depth: int
     width: int
@@ -23,66 +58,27 @@ class Configuration(NamedTuple):
     tau: float
     removal_bound: float
     seed: int
-
-    def options(self, select: str, decay: str = "all") -> Options:
-        """Return the part that training needs."""
-        return Options((self.width,) * self.depth, self.lr, self.weight_decay, self.dropout, select, decay)
-
-    def rewiring(self, measure: str) -> Settings:
-        """Return the part that SDRF needs."""
-        return Settings(measure, self.steps, self.tau, self.removal_bound, self.seed)
+    # A new hyperparameter goes here. Its default must be the value that runs without it were trained with.
 
 
-HYPERPARAMETERS = Configuration._fields[:-1]
-
-_SHARED = {
-    "depth": [1, 2, 3],
-    "width": [16, 32, 64, 128],
-    "tau": {"integers": [1, 500]},
-    "removal_bound": {"uniform": [0.2, 21.2]},
-}
-PRESETS: dict[str, dict[str, Any]] = {
-    # The ranges of Tori et al.'s published results. Their text swaps those of dropout and weight decay.
-    "paper": {
-        "select": "last",
-        "keep_predictions": False,
-        "space": _SHARED
-        | {
-            "lr": {"uniform": [0.0001, 0.5555]},
-            "weight_decay": {"uniform": [0.0001, 0.5555]},
-            "dropout": {"uniform": [0.0001, 0.9999]},
-        },
-    },
-    # The same models and rewirings, with rates that span the usual defaults (0.01, 5e-4 and 0.5).
-    "fair": {
-        "select": "best",
-        "keep_predictions": True,
-        "space": _SHARED
-        | {
-            "lr": {"log_uniform": [0.001, 0.05]},
-            "weight_decay": {"log_uniform": [1e-5, 0.05]},
-            "dropout": {"uniform": [0.0, 0.8]},
-        },
-    },
-}
-
-# Tori et al.'s ranges of SDRF steps. They give none for the two collections, so those are ours, per graph.
-STEPS = {
-    "Texas": (71, 107),
-    "Cornell": (100, 151),
-    "Wisconsin": (108, 163),
-    "Chameleon": (665, 999),
-    "Squirrel": (4925, 7325),
-    "Actor": (808, 1212),
-    "Cora": (80, 120),
-    "CiteSeer": (67, 101),
-    "PubMed": (92, 138),
-    "MUTAG": (16, 24),
-    "PROTEINS": (40, 60),
-}
+def training_options(c: Configuration, select: str, decay: str = "all") -> Options:
+    """Return the part of a configuration that training needs."""
+    return Options((c.width,) * c.depth, c.lr, c.weight_decay, c.dropout, select, decay)
 
 
-def _value(name: str, rule: Any, uniform: float) -> Any:
+def rewiring_method(c: Configuration, method: str, **options: object) -> Method:
+    """Return a method, with those of its options that a configuration sets."""
+    offered = {"steps": c.steps, "tau": c.tau, "removal_bound": c.removal_bound, "seed": c.seed}
+    taken = {one.name: offered[one.name] for one in METHOD_TABLE[method].options() if one.name in offered}
+    return configured(method, **taken, **options)
+
+
+HYPERPARAMETERS = tuple(name for name in Configuration._fields if name != "seed")
+# These share one stream of random numbers with the seed, in this order. Stored sweeps depend on that.
+_DRAWN_TOGETHER = ("depth", "width", "lr", "weight_decay", "dropout", "steps", "tau", "removal_bound")
+
+
+def _value(name: str, rule: object, uniform: float) -> object:
     """Turn a uniform number into a draw from a constant, a list of choices or a range."""
     if isinstance(rule, list) and rule:
         return rule[int(uniform * len(rule))]
@@ -101,25 +97,33 @@ def _value(name: str, rule: Any, uniform: float) -> Any:
     )
 
 
-def _configuration(space: Mapping[str, Any], uniforms: Any, seed: int) -> Configuration:
+def _configuration(space: Mapping[str, object], uniforms: Mapping[str, float], seed: int) -> Configuration:
     values = {}
-    for name, uniform in zip(HYPERPARAMETERS, uniforms, strict=True):
-        value, kind = _value(name, space[name], float(uniform)), Configuration.__annotations__[name]
+    for name in HYPERPARAMETERS:
+        value, kind = _value(name, space[name], uniforms[name]), Configuration.__annotations__[name]
         if value is None and name == "removal_bound":
             value = math.inf
-        if not isinstance(value, kind | int):
-            raise ValueError(f"{name} must be a {'whole ' * (kind is int)}number, not {value!r}.")
+        if not isinstance(value, int | float if kind is float else kind):
+            wanted = {int: "a whole number", float: "a number"}.get(kind, f"a {kind.__name__}")
+            raise ValueError(f"{name} must be {wanted}, not {value!r}.")
         values[name] = kind(value)
     return Configuration(**values, seed=seed)
 
 
-def draw(space: Mapping[str, Any], seed: int, number: int) -> Configuration:
-    """Return the configuration with this number, which does not depend on how many there are."""
+def draw(space: Mapping[str, object], seed: int, number: int) -> Configuration:
+    """Return the configuration with this number, which does not depend on how many there are.
+
+    Nor does it depend on which hyperparameters there are: each later one has a stream of its own.
+    """
     rng = np.random.default_rng([seed, number])
-    return _configuration(space, rng.random(len(HYPERPARAMETERS)), int(rng.integers(2**31)))
+    uniforms = dict(zip(_DRAWN_TOGETHER, rng.random(len(_DRAWN_TOGETHER)).tolist(), strict=True))
+    for name in HYPERPARAMETERS:
+        if name not in uniforms:
+            uniforms[name] = np.random.default_rng([seed, number, *name.encode()]).random()
+    return _configuration(space, uniforms, int(rng.integers(2**31)))
 
 
-def _plain(rule: Any) -> Any:
+def _plain(rule: object) -> object:
     """Respell a rule in the types that JSON gives back, without NumPy's, tuples or ranges."""
     if isinstance(rule, Mapping):
         return {key: _plain(value) for key, value in rule.items()}
@@ -128,13 +132,13 @@ def _plain(rule: Any) -> Any:
     return rule.tolist() if isinstance(rule, np.ndarray | np.generic) else rule
 
 
-def complete(preset: str, steps: tuple[int, int], changes: Mapping[str, Any]) -> dict[str, Any]:
+def complete(preset: str, steps: tuple[int, int], changes: Mapping[str, object]) -> dict[str, object]:
     """Return a preset's space with the caller's changes, having checked all that can be drawn from it."""
-    space = PRESETS[preset]["space"] | {"steps": {"integers": list(steps)}}
+    space = Configuration._field_defaults | PRESETS[preset]["space"] | {"steps": {"integers": list(steps)}}
     space |= {choose(name, HYPERPARAMETERS, "hyperparameter"): _plain(rule) for name, rule in changes.items()}
     longest = max((len(rule) for rule in space.values() if isinstance(rule, list)), default=1)
     for uniform in np.linspace(0, 1 - 1e-12, 2 * longest + 1):
-        extreme = _configuration(space, [uniform] * len(HYPERPARAMETERS), 0)
-        extreme.options("best")
-        extreme.rewiring("BFc")
+        extreme = _configuration(space, dict.fromkeys(HYPERPARAMETERS, float(uniform)), 0)
+        training_options(extreme, "best")
+        rewiring_method(extreme, "SDRF")
     return {name: space[name] for name in HYPERPARAMETERS}

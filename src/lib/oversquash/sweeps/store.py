@@ -12,7 +12,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TypedDict, cast
 
 import filelock
 import numpy as np
@@ -20,13 +20,24 @@ import pandas as pd
 
 from oversquash._files import atomic_write, write_parquet
 from oversquash.sweeps.identity import Identity
+from oversquash.sweeps.space import Configuration
 
 FORMAT = 2
 KEY = ["configuration", "arm", "split"]
+# Settings that belong to one arm or one split, which a sweep need not use.
+_OPTIONAL = ("arm ", "split ")
 _MERGE_AT = 400  # files of one task each
 
 
-def _header(folder: Path) -> dict[str, Any]:
+class Header(TypedDict):
+    """The content of ``sweep.json``."""
+
+    format: int
+    settings: dict[str, object]
+    environments: list[dict[str, object]]
+
+
+def _header(folder: Path) -> Header:
     if not (folder / "sweep.json").exists():
         raise FileNotFoundError(f"{folder} holds no sweep: it has no sweep.json.")
     try:
@@ -37,14 +48,14 @@ def _header(folder: Path) -> dict[str, Any]:
         case {"format": int(number)} if number > FORMAT:
             raise ValueError(f"{folder} has format {number}, and this release reads {FORMAT}. Upgrade it.")
         case {"format": int(), "settings": dict(), "environments": list()}:
-            return header
+            return cast(Header, header)
     raise ValueError(
         f"{folder / 'sweep.json'} is cut off or damaged, so the sweep's settings are unknown. Restore it "
         "from a copy, or use another folder."
     )
 
 
-def stored_settings(folder: Path) -> dict[str, Any]:
+def stored_settings(folder: Path) -> dict[str, object]:
     """Return the settings of the sweep in a folder, which are none if it has not begun."""
     return _header(folder)["settings"] if (folder / "sweep.json").exists() else {}
 
@@ -71,14 +82,51 @@ def _read(paths: list[Path]) -> pd.DataFrame:
             f"{paths[0].parent} holds runs of two sweeps with different seeds. Move the other sweep's files "
             "out of it."
         )
+    for name, default in Configuration._field_defaults.items():
+        if name in runs:  # some runs may have been stored before the hyperparameter existed
+            runs[name] = runs[name].fillna(default).astype(type(default))
     return runs.drop_duplicates(KEY).sort_values(KEY, ignore_index=True)
 
 
 def read_sweep(folder: str | os.PathLike[str], *, device: bool = False) -> pd.DataFrame:
-    """Read the runs that a sweep has stored so far, as :func:`~oversquash.sweep` returns them.
+    """Read the runs that a sweep has stored so far, even while it is running.
 
-    The table's ``attrs`` hold the settings, and the hardware of every machine that added runs. With
-    ``device``, a last column says whether ``"cpu"`` or ``"cuda"`` trained each run, where the folder has it.
+    Parameters
+    ----------
+    folder : str or path
+        The sweep's ``store``.
+    device : bool, default False
+        Whether to add a last column that says if ``"cpu"`` or ``"cuda"`` trained each run, where the folder
+        has it.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The runs, as :func:`~oversquash.sweep` returns them. The table's ``attrs`` hold the settings, and the
+        hardware of every machine that added runs.
+
+    See Also
+    --------
+    oversquash.sweep : Fills the folder, and resumes from it.
+    oversquash.replication.stored : Reads the sweeps that ship with the book.
+
+    Notes
+    -----
+    Chapter :doc:`9 </book/09-fair-comparison>` reads verdicts from such runs.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import oversquash as osq
+    >>> data = osq.datasets.planted_partition(60)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = osq.sweep(data, folder, configurations=2, splits=1, arms=["None"])
+    ...     _ = osq.sweep(data, folder, configurations=1, splits=1, arms=["BFc"])
+    ...     osq.read_sweep(folder)[["configuration", "arm", "split"]]
+       configuration   arm  split
+    0              0   BFc      0
+    1              0  None      0
+    2              1  None      0
     """
     folder = Path(folder)
     header = _header(folder)
@@ -94,7 +142,7 @@ def read_sweep(folder: str | os.PathLike[str], *, device: bool = False) -> pd.Da
         else:
             columns = list(runs.columns.drop(["graph_digest", "device"], errors="ignore"))
             runs = runs.reindex(columns=[*columns, "device"] if device else columns)
-            runs.attrs = header
+            runs.attrs = dict(header)
             return runs
 
 
@@ -114,15 +162,20 @@ def _identities(runs: pd.DataFrame) -> dict[tuple[int, str], Identity]:
 class Store:
     """A sweep's folder, open for writing."""
 
-    def __init__(self, folder: Path, settings: dict[str, Any], machine: dict[str, Any]) -> None:
+    def __init__(self, folder: Path, settings: dict[str, object], machine: dict[str, object]) -> None:
         self.folder = folder
-        header: dict[str, Any] = {"format": FORMAT, "settings": {}, "environments": []}
+        header: Header = {"format": FORMAT, "settings": {}, "environments": []}
         if (folder / "sweep.json").exists():
             header = _header(folder)
         elif _files(folder):
             raise ValueError(f"{folder} holds runs but no sweep.json. Restore it, or use another folder.")
-        # A setting that only one side has belongs to an arm or a split that only that side uses.
         old = header["settings"]
+        if old:  # its runs had the default of any hyperparameter that it does not name
+            old = Configuration._field_defaults | old
+        if unknown := [name for name in old if name not in settings and not name.startswith(_OPTIONAL)]:
+            raise ValueError(
+                f"{folder} holds a sweep over {unknown[0]}, which this release lacks. Upgrade it."
+            )
         differences = [
             f"{k} was {old[k]}, not {new}" for k, new in settings.items() if old.get(k, new) != new
         ]
@@ -135,12 +188,12 @@ class Store:
         header["settings"] = old | settings
         if machine not in header["environments"]:
             header["environments"].append(machine)
-        self._header: dict[str, Any] | None = header
+        self._header: Header | None = header
         paths = _files(folder)
         self._stored = _read(paths) if paths else pd.DataFrame(columns=KEY, dtype=int)
         self.graphs = _identities(self._stored)
 
-    def finished(self, configurations: int, arms: list[str], splits: int) -> np.ndarray:
+    def runs_done(self, configurations: int, arms: list[str], splits: int) -> np.ndarray:
         """Return which runs were stored at the opening, by configuration, arm and split."""
         done = np.zeros((configurations, len(arms), splits), bool)
         runs = within(self._stored, configurations, arms, splits)
@@ -181,7 +234,7 @@ class Store:
 
 
 @contextmanager
-def opened(folder: Path, settings: dict[str, Any], machine: dict[str, Any]) -> Iterator[Store]:
+def open_store(folder: Path, settings: dict[str, object], machine: dict[str, object]) -> Iterator[Store]:
     """Open a folder for one sweep at a time, refusing settings other than those that it was started with."""
     folder.mkdir(parents=True, exist_ok=True)
     try:

@@ -1,19 +1,28 @@
-"""A user's function as an arm. Training takes only its edges, so anything else that it changes is refused."""
+"""A user's function or transform as an arm. Training takes only its edges, so any other change is refused."""
 
+from __future__ import annotations
+
+import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from oversquash.graph import Graph, as_graph
-from oversquash.graph.kinds import is_networkx, is_pyg, is_scipy, is_tensor
+from oversquash.graph.kinds import GraphLike, is_networkx, is_pyg, is_scipy, is_tensor
 from oversquash.sweeps.space import Configuration
 from oversquash.training.inputs import as_array, feature_matrix, has_one_way, weight_name
 from oversquash.training.task import Task
 
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
 
-def _weights(result: Any) -> str | None:
+# It takes a PyG ``Data``, and perhaps a ``Configuration`` too.
+UserFunction = Callable[..., GraphLike]
+
+
+def _weights(result: GraphLike) -> str | None:
     """Name the weights of a graph of any kind, unless all are 1."""
     if is_pyg(result):
         return weight_name(result)
@@ -28,7 +37,7 @@ def _weights(result: Any) -> str | None:
     return None
 
 
-def _is_directed(result: Any) -> bool:
+def _is_directed(result: GraphLike) -> bool:
     """Tell whether some edge goes one way. A list of edges has no directions: it may give each once."""
     if is_pyg(result):
         return has_one_way(as_array(result.edge_index))
@@ -41,7 +50,7 @@ def _is_directed(result: Any) -> bool:
     return False
 
 
-def _node_count(result: Any) -> int | None:
+def _node_count(result: GraphLike) -> int | None:
     """Return the number of nodes, if the graph states it. Others may leave out nodes without edges."""
     if is_scipy(result):
         return result.shape[0]
@@ -50,7 +59,7 @@ def _node_count(result: Any) -> int | None:
     return None
 
 
-def _changed_attribute(result: Any, task: Task, index: int, nodes: slice) -> str | None:
+def _changed_attribute(result: Data, task: Task, index: int, nodes: slice) -> str | None:
     """Name what a PyG ``Data`` holds for training that differs from the task's graph with this index."""
     if "x" in result:
         old, new = task.features[nodes], feature_matrix([result.x])
@@ -63,7 +72,7 @@ def _changed_attribute(result: Any, task: Task, index: int, nodes: slice) -> str
     return None
 
 
-def _added_features(result: Any, size: int) -> str | None:
+def _added_features(result: Data, size: int) -> str | None:
     """Name real numbers that a PyG ``Data`` holds for each node beside ``x``, such as an encoding."""
     for name, values in result.items():
         if name in ("x", "y") or "edge" in name or not is_tensor(values):
@@ -73,7 +82,7 @@ def _added_features(result: Any, size: int) -> str | None:
     return None
 
 
-def _edges(result: Any, task: Task, index: int, nodes: slice) -> np.ndarray:
+def _edges(result: GraphLike, task: Task, index: int, nodes: slice) -> np.ndarray:
     graph, size = as_graph(result), nodes.stop - nodes.start
     if _node_count(result) not in (None, size):
         raise ValueError(f"It has {graph.num_nodes} nodes, and must keep the {size} that it was given.")
@@ -92,16 +101,48 @@ def _edges(result: Any, task: Task, index: int, nodes: slice) -> np.ndarray:
     return positions[graph.edges]
 
 
+def name_of(function: UserFunction) -> str:
+    """Return a function's name, or a transform's text, which shows its options."""
+    from torch_geometric.transforms import BaseTransform
+
+    if isinstance(function, BaseTransform):
+        return " ".join(repr(function).split())
+    name = getattr(function, "__name__", "<lambda>")
+    if name == "<lambda>":
+        raise ValueError(
+            f"An arm is named after its function, so {function!r} needs a name of its own. "
+            'A dictionary gives names, as in arms={"None": None, "mine": ...}.'
+        )
+    return name
+
+
+def _takes_configuration(function: UserFunction) -> bool:
+    try:
+        inspect.signature(function).bind("data", "configuration")
+    except TypeError:
+        return False
+    return True
+
+
 def users_edges(
-    arm: Callable[[Any, Configuration], Any], task: Task, index: int, graph: Graph, c: Configuration
+    name: str, function: UserFunction, task: Task, index: int, graph: Graph, c: Configuration
 ) -> np.ndarray:
     """Apply a function to the task's graph with this index, and return the edges of its result."""
+    from oversquash._seeded import Seeded
+
     start = 0 if task.offsets is None else int(task.offsets[index])
     nodes = slice(start, start + graph.num_nodes)
     data = graph.to_pyg()  # without the classes, which a rewiring must not see
     data.x = task.tensor(nodes)
-    result = arm(data, c)
+    if _takes_configuration(function):
+        result = function(data, c)
+    else:
+        seed = np.random.default_rng([c.seed, index]).integers(2**63)
+        with Seeded(
+            int(seed)
+        ):  # it cannot see the configuration's seed, so PyTorch's draws are seeded for it
+            result = function(data)
     try:
         return _edges(result, task, index, nodes)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"The result of the arm {arm.__name__} cannot be trained on. {error}") from None
+        raise ValueError(f"The result of the arm {name} cannot be trained on. {error}") from None

@@ -15,7 +15,8 @@ import numpy as np
 
 from oversquash._jit import inlined, inner, kernel, popcount, signed
 from oversquash._slices import share_slices
-from oversquash.curvature.formulas import AFC_4, BFC, BFC_MOD, MEASURES, check_range, fraction
+from oversquash.curvature.formulas import check_range, fraction
+from oversquash.curvature.measures import ALL_CYCLES, FAULTY_COUNT, NO_CYCLES, WITHOUT_DIAGONALS, Measure
 from oversquash.graph.core import Graph
 
 _SEARCH_COST = 16  # a binary search costs about as much as reading this many neighbours
@@ -75,7 +76,8 @@ def _degree(graph: _Adjacency, node: int) -> int:
 def _owns(graph: _Adjacency, centre: int, other: int) -> bool:
     """Tell whether the edge is this centre's to count. A leaf's edge has nothing to count."""
     mine, theirs = _degree(graph, centre), _degree(graph, other)
-    return (theirs > 1) & ((theirs < mine) | ((theirs == mine) & (other < centre)))
+    wins_the_tie = (mine == theirs) & (centre > other)
+    return (theirs > 1) & ((mine > theirs) | wins_the_tie)
 
 
 @inner
@@ -106,7 +108,7 @@ def _build_rows(graph: _Adjacency, s: _Scratch, centre: int) -> int:
         if _owns(graph, centre, w):
             for far in range(indptr[w], indptr[w + 1]):
                 k = indices[far]
-                s.rowed[rows] = k
+                s.rowed[rows] = k  # kept only if k is new, without a branch that would be mispredicted
                 rows += s.head[k] == 0
                 entries = _add_to_row(s, k, s.place[w], entries)
     if rows == 0:
@@ -206,10 +208,10 @@ def _cycles_without_diagonals(graph: _Adjacency, s: _Scratch, centre: int, other
 
 
 @inner
-def _count_edge(graph: _Adjacency, s: _Scratch, measure: int, centre: int, arc: int, out: Counts) -> None:
+def _count_edge(graph: _Adjacency, s: _Scratch, cycles: int, centre: int, arc: int, out: Counts) -> None:
     other, edge = graph.indices[arc], graph.edge_ids[arc]
     start, stop = graph.indptr[other], graph.indptr[other + 1]
-    if measure == BFC_MOD:  # the triangles are already counted
+    if cycles == FAULTY_COUNT:  # the triangles are already counted
         four = _degree(graph, centre) + _degree(graph, other)
         if out.triangles[edge] > 0:
             for far in range(start, stop):
@@ -223,9 +225,9 @@ def _count_edge(graph: _Adjacency, s: _Scratch, measure: int, centre: int, arc: 
     for far in range(start, stop):
         triangles += s.place[graph.indices[far]] != 0
     out.triangles[edge] = triangles
-    if measure == BFC:
+    if cycles == WITHOUT_DIAGONALS:
         out.four[edge], out.gamma[edge] = _cycles_without_diagonals(graph, s, centre, other)
-    elif measure == AFC_4:
+    elif cycles == ALL_CYCLES:
         four = 0
         for far in range(start, stop):
             if graph.indices[far] != centre:
@@ -234,7 +236,8 @@ def _count_edge(graph: _Adjacency, s: _Scratch, measure: int, centre: int, arc: 
 
 
 @kernel
-def _count_centres(graph: _Adjacency, s: _Scratch, measure: int, first: int, last: int, out: Counts) -> None:
+def _count_centres(graph: _Adjacency, s: _Scratch, cycles: int, first: int, last: int, out: Counts) -> None:
+    needs_rows = (cycles == WITHOUT_DIAGONALS) | (cycles == ALL_CYCLES)
     for centre in range(first, last):
         start, stop = graph.indptr[centre], graph.indptr[centre + 1]
         owned = 0
@@ -244,10 +247,10 @@ def _count_centres(graph: _Adjacency, s: _Scratch, measure: int, first: int, las
             continue
         for arc in range(start, stop):
             s.place[graph.indices[arc]] = arc - start + 1
-        rows = _build_rows(graph, s, centre) if measure in (BFC, AFC_4) else 0
+        rows = _build_rows(graph, s, centre) if needs_rows else 0
         for arc in range(start, stop):
             if _owns(graph, centre, graph.indices[arc]):
-                _count_edge(graph, s, measure, centre, arc, out)
+                _count_edge(graph, s, cycles, centre, arc, out)
         for row in range(rows):
             s.head[s.rowed[row]] = s.reach[s.rowed[row]] = 0
         for arc in range(start, stop):
@@ -255,10 +258,10 @@ def _count_centres(graph: _Adjacency, s: _Scratch, measure: int, first: int, las
 
 
 @kernel
-def _estimate_steps(degrees: np.ndarray, measure: int, steps: np.ndarray) -> None:
+def _estimate_steps(degrees: np.ndarray, cycles: int, steps: np.ndarray) -> None:
     """A centre walks the rows of neighbours with no higher degree, and for BFc a row of bits from each."""
     for centre in range(len(degrees)):
-        per_neighbour = 1 + degrees[centre] // 4 if measure == BFC else 1
+        per_neighbour = 1 + degrees[centre] // 4 if cycles == WITHOUT_DIAGONALS else 1
         steps[centre] = degrees[centre] * (20.0 + degrees[centre] * float(per_neighbour))
 
 
@@ -282,25 +285,25 @@ def _scratch(graph: Graph) -> _Scratch:
     )
 
 
-def count(graph: Graph, measure: int) -> Counts:
+def count(graph: Graph, measure: Measure) -> Counts:
     """Count, on every edge, what a measure's formula needs. Whatever it does not need is left at 0."""
     m = graph.num_edges
     out = Counts(np.zeros(m, np.int32), np.zeros(m, np.int64), np.zeros(m, np.int32))
     adjacency = _Adjacency(*(a.view(np.uint32) for a in (graph.indptr, graph.indices, graph.edge_ids)))
 
-    def sweep(what: int) -> None:
+    def visit_all(cycles: int) -> None:
         def work(parts: Iterator[slice]) -> None:
             scratch = _scratch(graph)
             for part in parts:
-                _count_centres(adjacency, scratch, what, part.start, part.stop, out)
+                _count_centres(adjacency, scratch, cycles, part.start, part.stop, out)
 
         steps = np.empty(graph.num_nodes)
-        _estimate_steps(graph.degrees, what, steps)
-        share_slices(work, steps, MEASURES[measure], "node", threaded=m > 4000)
+        _estimate_steps(graph.degrees, cycles, steps)
+        share_slices(work, steps, measure.name, "node", threaded=m > 4000)
 
-    if measure == BFC_MOD:
-        sweep(-1)  # triangles alone, on which the faulty count depends
-    sweep(measure)
+    if measure.cycles == FAULTY_COUNT:
+        visit_all(NO_CYCLES)  # the triangles, on which the faulty count depends
+    visit_all(measure.cycles)
     return out
 
 
@@ -310,15 +313,16 @@ def _apply_formula(
 ) -> None:
     for e in range(len(edges)):
         d_i, d_j = degrees[edges[e, 0]], degrees[edges[e, 1]]
-        top[e], bottom[e] = fraction(measure, d_i, d_j, counts.triangles[e], counts.four[e], counts.gamma[e])
+        triangles, gamma = signed(counts.triangles[e]), signed(counts.gamma[e])
+        top[e], bottom[e] = fraction(measure, d_i, d_j, triangles, counts.four[e], gamma)
 
 
-def fractions(graph: Graph, measure: int, counts: Counts) -> tuple[np.ndarray, np.ndarray]:
+def fractions(graph: Graph, measure: Measure, counts: Counts) -> tuple[np.ndarray, np.ndarray]:
     """Return the numerator and the denominator of every edge's curvature."""
     if graph.num_edges >= 2**20:  # no smaller graph has the degrees to overflow
         hubs = graph.degrees >= 2**20
         ends = graph.degrees[graph.edges[hubs[graph.edges].any(axis=1)]]
         check_range(measure, ends.min(axis=1), ends.max(axis=1))
     top, bottom = np.empty((2, graph.num_edges), np.int64)
-    _apply_formula(measure, graph.edges, graph.degrees, counts, top, bottom)
+    _apply_formula(measure.number, graph.edges, graph.degrees, counts, top, bottom)
     return top, bottom

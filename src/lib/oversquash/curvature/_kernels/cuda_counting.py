@@ -17,11 +17,12 @@ from oversquash._cuda import kernel
 from oversquash._jit import signed
 from oversquash.curvature._kernels import counting
 from oversquash.curvature._kernels.counting import Counts
-from oversquash.curvature.formulas import AFC_4, fraction
+from oversquash.curvature.formulas import fraction
+from oversquash.curvature.measures import ALL_CYCLES
 
 THREADS = 128  # the most that a block may have
 device = cuda.jit(device=True)
-_lower_bound = device(counting.lower_bound.py_func)  # type: ignore[attr-defined]
+_lower_bound = device(counting.lower_bound)
 
 
 class Rows(NamedTuple):
@@ -100,13 +101,14 @@ def _recount(graph: Rows, near: int, far: int, k: int, w: int) -> int:
 
 
 @kernel
-def count_cycles(graph: Rows, visits: Visits, out: Counts, measure: int, first: int, stop: int) -> None:
-    """Count, for BFc or AFc_4, the cycles near ~ k ~ w ~ far.
+def count_cycles(graph: Rows, visits: Visits, out: Counts, which: int, first: int, stop: int) -> None:
+    """Count the cycles near ~ k ~ w ~ far: ``ALL_CYCLES``, or those ``WITHOUT_DIAGONALS``.
 
     A visit finds its nodes ``w`` by looking up each entry of the shorter of two rows, those of ``k`` and of
     the far end, in the longer. Rows differ in length a thousandfold, so the threads of a block pool their
     visits' look-ups and take equal shares.
     """
+    count_all = which == ALL_CYCLES
     me, threads = cuda.threadIdx.x, cuda.blockDim.x
     edges = cuda.shared.array(THREADS, int32)
     nodes = cuda.shared.array(THREADS, int32)  # k
@@ -121,7 +123,7 @@ def count_cycles(graph: Rows, visits: Visits, out: Counts, measure: int, first: 
     if visit < stop:
         edge, arc = _locate(graph, visits, visit)
         k, far = graph.indices[arc], visits.far[edge]
-        if k != far and (measure == AFC_4 or _find(graph, far, k) < 0):
+        if k != far and (count_all or _find(graph, far, k) < 0):
             d_k, d_far = graph.indptr[k + 1] - graph.indptr[k], graph.indptr[far + 1] - graph.indptr[far]
             edges[me], nodes[me], lengths[me] = edge, k, min(d_k, d_far)
             shorter[me] = graph.indptr[(k if d_k < d_far else far) + 1]
@@ -141,14 +143,14 @@ def count_cycles(graph: Rows, visits: Visits, out: Counts, measure: int, first: 
             continue
         edge = edges[slot]
         near = visits.near[edge]
-        if w != near and (measure == AFC_4 or _find(graph, near, w) < 0):
+        if w != near and (count_all or _find(graph, near, w) < 0):
             cuda.atomic.add(cycles, slot, 1)
-            if measure != AFC_4 and not visits.twice[edge]:
+            if not count_all and not visits.twice[edge]:
                 _record(out, edge, _recount(graph, near, visits.far[edge], nodes[slot], w))
     cuda.syncthreads()
 
     if cycles[me] > 0:
-        if measure == AFC_4:
+        if count_all:
             cuda.atomic.add(out.four, edges[me], cycles[me])
         else:
             _record(out, edges[me], cycles[me])

@@ -41,6 +41,13 @@ def row(net: Network, node: int) -> range:
 
 
 @inner
+def oriented(net: Network, edge: int) -> tuple[int, int]:
+    """Return an edge's ends, that of lower degree first."""
+    u, v = net.ends[edge, 0], net.ends[edge, 1]
+    return (u, v) if net.degree[u] <= net.degree[v] else (v, u)
+
+
+@inner
 def _place(net: Network, u: int, v: int) -> int:
     return lower_bound(net.neighbour, net.start[u], net.start[u] + net.degree[u], v)
 
@@ -76,9 +83,7 @@ def delete(net: Network, edge: int) -> None:
 @inner
 def is_bridge(net: Network, edge: int, mark: np.ndarray, queue: np.ndarray) -> bool:
     """Tell whether an edge is the only route between its ends. ``mark`` is all zero before and after."""
-    u, v = net.ends[edge, 0], net.ends[edge, 1]
-    if net.degree[u] > net.degree[v]:
-        u, v = v, u
+    u, v = oriented(net, edge)
     queue[0], mark[u] = u, 1
     done, size = 0, 1
     while done < size and mark[v] == 0:

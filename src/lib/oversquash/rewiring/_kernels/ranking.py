@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oversquash._jit import inner
+from oversquash._jit import inner, kernel
 from oversquash.curvature.formulas import compare
 
 
@@ -16,9 +16,17 @@ class Ranking(NamedTuple):
     winner: np.ndarray
 
 
-def ranking(size: int) -> Ranking:
-    """Return a ranking with no edge in it yet. Fill in the fractions, then call :func:`build`."""
-    return Ranking(np.zeros(size, np.int64), np.zeros(size, np.int64), np.empty(2 * size, np.uint32))
+NO_RANKING = Ranking(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.uint32))
+
+
+def ranking(top: np.ndarray, bottom: np.ndarray, ends: np.ndarray, spare: int) -> Ranking:
+    """Rank edges by these fractions, with room for so many more."""
+    absent, size = np.zeros(spare, np.int64), len(top) + spare
+    r = Ranking(
+        np.concatenate([top, absent]), np.concatenate([bottom, absent]), np.empty(2 * size, np.uint32)
+    )
+    _play_all(r, ends)
+    return r
 
 
 @inner
@@ -32,9 +40,8 @@ def _play(r: Ranking, ends: np.ndarray, match: int) -> int:
     return a if order < 0 else b
 
 
-@inner
-def build(r: Ranking, ends: np.ndarray) -> None:
-    """Play every match."""
+@kernel
+def _play_all(r: Ranking, ends: np.ndarray) -> None:
     for edge in range(len(r.top)):
         r.winner[len(r.top) + edge] = edge
     for match in range(len(r.top) - 1, 0, -1):
@@ -54,3 +61,9 @@ def update(r: Ranking, ends: np.ndarray, edge: int, top: int, bottom: int) -> No
             return
         r.winner[match] = winner
         match >>= 1
+
+
+@inner
+def withdraw(r: Ranking, ends: np.ndarray, edge: int) -> None:
+    """Take an edge out of the ranking, until its next update."""
+    update(r, ends, edge, 0, 0)

@@ -1,13 +1,12 @@
-"""PyG's diffusion and virtual node. Neither gives a simple graph on the same nodes, so they are arms only."""
+"""PyG's diffusion. It gives weights, so it is an arm and not a method."""
 
-from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from oversquash.graph import Graph, as_graph
+from oversquash.graph import Graph
 from oversquash.rewiring.gtr import DENSE_NODES, check_dense
-from oversquash.training.task import Task, WeightedGraph
+from oversquash.training.task import WeightedGraph
 
 _DIFFUSED: WeakKeyDictionary[Graph, object] = WeakKeyDictionary()  # no configuration changes the result
 
@@ -37,24 +36,3 @@ def diffusion(graphs: list[Graph]) -> WeightedGraph:
     largest = max(graph.num_nodes for graph in graphs)
     check_dense("The arm 'diffusion'", largest, DENSE_NODES, "Leave this arm out.")
     return WeightedGraph(block_diag([_diffused(graph) for graph in graphs], "csr"))
-
-
-def virtual_node(graph: Graph) -> Graph:
-    """Apply PyG's ``VirtualNode``, which joins a new last node to all others."""
-    from torch_geometric.transforms import VirtualNode
-
-    return as_graph(VirtualNode()(graph.to_pyg()))
-
-
-def with_virtual_nodes(task: Task) -> Task:
-    """Give each graph of a task a last node with zero features, which is neither scored nor pooled."""
-    from scipy.sparse import csr_array
-
-    x = task.features
-    ends = np.array([x.shape[0]]) if task.offsets is None else task.offsets[1:]
-    indptr = np.insert(x.indptr, ends, x.indptr[ends])
-    features = csr_array((x.data, x.indices, indptr), (len(indptr) - 1, x.shape[1]))
-    if task.offsets is None:
-        return replace(task, features=features, y=np.append(task.y, -1), given_y=np.append(task.given_y, -1))
-    offsets = task.offsets + np.arange(len(task.offsets))
-    return replace(task, features=features, offsets=offsets, readout=np.insert(task.pooled, ends, False))

@@ -1,0 +1,96 @@
+"""Every edge's counts, and its rank from below and from above, kept up as edges come and go.
+
+Degrees, triangles and the count of all four-cycles are kept exact. The other two counts of four-cycles are
+dear to redo, so an edge whose count may have changed is only marked *stale*, and is ranked by bounds that
+follow from its degrees and triangles. An edge that comes first and is not stale is truly the lowest, or the
+highest.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from oversquash._jit import inner, signed
+from oversquash.curvature._kernels.counting import Counts
+from oversquash.curvature.formulas import fraction
+from oversquash.curvature.measures import ALL_CYCLES, NO_CYCLES, WITHOUT_DIAGONALS
+from oversquash.rewiring._kernels.network import Network, oriented, row
+from oversquash.rewiring._kernels.ranking import Ranking, update
+
+
+class Standings(NamedTuple):
+    """The arrays are by edge, but for ``degree``. It and ``ends`` are the network's own."""
+
+    measure: int
+    cycles: int
+    degree: np.ndarray
+    ends: np.ndarray
+    counts: Counts
+    stale: np.ndarray
+    low: Ranking  # of the curvatures, or their lower bounds
+    high: Ranking  # of minus the curvatures, or their upper bounds. Empty if nothing is to be removed.
+
+
+@inner
+def rerank(s: Standings, edge: int) -> None:
+    """Enter an edge's curvature in both rankings, or its bounds if it is stale."""
+    d_i, d_j = s.degree[s.ends[edge, 0]], s.degree[s.ends[edge, 1]]
+    triangles = signed(s.counts.triangles[edge])
+    if not s.stale[edge]:
+        least = most = s.counts.four[edge]
+        gamma = signed(s.counts.gamma[edge])
+    elif s.cycles == WITHOUT_DIAGONALS:
+        # Each private neighbour on the smaller side reaches at most γ_max on the larger one.
+        least, most, gamma = 0, 2 * (min(d_i, d_j) - 1 - triangles), 1
+    else:
+        # Any of the triangles' sides may be lonely.
+        least, most, gamma = d_i + d_j - 2 * triangles, d_i + d_j, 0
+
+    top, bottom = fraction(s.measure, d_i, d_j, triangles, least, gamma)
+    update(s.low, s.ends, edge, top, bottom)
+    if len(s.high.top):
+        top, bottom = fraction(s.measure, d_i, d_j, triangles, most, gamma)
+        update(s.high, s.ends, edge, -top, bottom)
+
+
+@inner
+def spread(net: Network, s: Standings, edge_to_v: np.ndarray, edge: int, sign: int) -> None:
+    """Pass on the arrival (+1) or the departure (-1) of an edge u ~ v, once the rows have been changed.
+
+    ``edge_to_v`` is scratch space by node, which is zero before and after.
+    """
+    u, v = oriented(net, edge)
+    goes_stale = s.cycles != NO_CYCLES and s.cycles != ALL_CYCLES
+    for place in row(net, v):
+        if net.neighbour[place] != u:
+            edge_to_v[net.neighbour[place]] = net.edge[place] + 1  # 0 stands for none
+
+    for place in row(net, u):
+        x, ux = signed(net.neighbour[place]), net.edge[place]
+        if x == v:
+            continue
+        if edge_to_v[x]:  # the triangle u ~ x ~ v
+            s.counts.triangles[ux] += sign
+            s.counts.triangles[edge_to_v[x] - 1] += sign
+        if s.cycles == NO_CYCLES:
+            continue
+        for far in row(net, x):
+            y = net.neighbour[far]
+            if not edge_to_v[y]:
+                continue
+            xy = signed(net.edge[far])  # on the four-cycle u ~ x ~ y ~ v
+            if goes_stale and s.stale[xy]:
+                continue
+            if s.cycles == ALL_CYCLES:
+                s.counts.four[ux] += sign
+                s.counts.four[xy] += sign
+                s.counts.four[edge_to_v[y] - 1] += sign
+            s.stale[xy] = goes_stale
+            rerank(s, xy)
+
+    for end in (u, v):  # whose degrees have changed
+        for place in row(net, end):
+            edge_to_v[net.neighbour[place]] = 0
+            if net.edge[place] != edge:
+                s.stale[net.edge[place]] = goes_stale
+                rerank(s, signed(net.edge[place]))
