@@ -20,7 +20,7 @@ from oversquash.riemannian import (
     train_links,
 )
 from oversquash.riemannian.experiment import link_task
-from oversquash.riemannian.links import _non_edges, link_logits, roc_auc
+from oversquash.riemannian.links import link_logits, roc_auc
 from oversquash.sensitivity import jacobian_blocks, pairs_at_distance
 from oversquash.sensitivity.hops import packed
 from support import edge_set, graphs
@@ -84,12 +84,6 @@ def test_packed_features_give_the_same_outputs_and_gradients(kind):
     assert not isinstance(packed(x), torch.Tensor)
     torch.testing.assert_close(*outputs)
     torch.testing.assert_close(*(torch.autograd.grad(y.sum(), list(model.parameters())) for y in outputs))
-
-
-@given(graph=graphs(8))
-def test_drawn_non_edges_are_all_the_non_edges_and_nothing_else(graph):
-    if absent := edge_set(nx.non_edges(graph)):
-        assert edge_set(_non_edges(osq.as_graph(graph), 1000, np.random.default_rng(0)).tolist()) == absent
 
 
 @given(seed=st.integers(0, 999))

@@ -7,6 +7,7 @@ import numpy as np
 
 from oversquash.diagnostics.results import Bounds
 from oversquash.graph import Graph, as_graph
+from oversquash.graph.matrices import laplacian, normalised
 from oversquash.graph.traversal import distances
 
 DENSE_NODES = 300
@@ -21,16 +22,8 @@ SMALL_GAP = 0.02
 MODE_STEPS = 12
 
 
-def laplacian(graph: Graph) -> Any:
-    """Return the sparse matrix D − A."""
-    from scipy.sparse import diags_array
-
-    return (diags_array(graph.degrees.astype(float)) - graph.to_scipy()).tocsr()
-
-
 def _dense_normalised(graph: Graph) -> np.ndarray:
-    scale = graph.degrees**-0.5
-    return scale[:, None] * laplacian(graph).toarray() * scale
+    return normalised(laplacian(graph), graph.degrees).toarray()
 
 
 def approximate_inverse(matrix: Any) -> Callable[[np.ndarray], np.ndarray]:

@@ -8,10 +8,11 @@ import pandas as pd
 
 from oversquash._slices import meter, slices
 from oversquash.diagnostics.elimination import GroundedInverse
-from oversquash.diagnostics.gap import approximate_inverse, laplacian
+from oversquash.diagnostics.gap import approximate_inverse
 from oversquash.diagnostics.results import TooLargeError
 from oversquash.graph import Graph, as_graph
 from oversquash.graph.convert import edge_array
+from oversquash.graph.matrices import laplacian
 from oversquash.graph.positions import Positions
 from oversquash.graph.traversal import components
 

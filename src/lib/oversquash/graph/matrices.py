@@ -2,20 +2,43 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from oversquash.graph.convert import as_graph
+from oversquash.graph.core import Graph
+from oversquash.graph.kinds import GraphLike
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 
-def normalised_adjacency(graph: Any) -> csr_array:
-    """Return a GCN's sparse propagation matrix, Â = (D + I)^-½ (A + I) (D + I)^-½, in node order."""
-    from scipy.sparse import diags_array, eye_array
+def normalised(matrix: csr_array, degrees: np.ndarray) -> csr_array:
+    """Return D^-½ M D^-½, where the diagonal matrix D holds these degrees."""
+    scale = degrees**-0.5
+    result = matrix.sorted_indices()
+    result.data *= np.repeat(scale, np.diff(result.indptr))
+    result.data *= scale[result.indices]
+    return result
 
-    graph = as_graph(graph)
-    scale = diags_array((graph.degrees + 1.0) ** -0.5)
-    matrix = (scale @ (graph.to_scipy() + eye_array(graph.num_nodes)) @ scale).tocsr()
-    matrix.sort_indices()
-    return matrix
+
+def propagation_matrix(weights: csr_array) -> csr_array:
+    """Return the Â that ``GCNConv`` makes of a symmetric matrix. A missing self-loop gets the weight 1."""
+    from scipy.sparse import csr_array, diags_array
+
+    missing_loops = diags_array(weights.diagonal() == 0, dtype=float)
+    with_loops = csr_array(weights + missing_loops)
+    return normalised(with_loops, with_loops.sum(axis=1))
+
+
+def normalised_adjacency(graph: GraphLike) -> csr_array:
+    """Return a GCN's sparse propagation matrix, Â = (D + I)^-½ (A + I) (D + I)^-½, in node order."""
+    return propagation_matrix(as_graph(graph).to_scipy())
+
+
+def laplacian(graph: Graph) -> csr_array:
+    """Return the sparse matrix D − A."""
+    from scipy.sparse import diags_array
+
+    return (diags_array(graph.degrees.astype(float)) - graph.to_scipy()).tocsr()

@@ -67,6 +67,15 @@ def components(graph: Graph) -> np.ndarray:
     return connected_components(graph.to_scipy(), connection="strong")[1]
 
 
+def in_largest_component(graph: Graph) -> np.ndarray:
+    """Return a mask of the component with the most nodes. In a tie, the one with the earliest node wins."""
+    if graph.num_nodes == 0:
+        return np.zeros(0, bool)
+    component = components(graph)
+    size_around = np.bincount(component)[component]
+    return component == component[size_around.argmax()]
+
+
 def largest_component(graph: Any) -> Graph:
     """Return the connected component with the most nodes, with its labels. The first one wins a tie.
 
@@ -76,11 +85,8 @@ def largest_component(graph: Any) -> Graph:
     [('c', 'd'), ('d', 'e')]
     """
     graph = as_graph(graph)
-    component = components(graph)
-    sizes = np.bincount(component)
-    if len(sizes) <= 1:
-        return graph
-    return induced(graph, component == component[sizes[component].argmax()])
+    kept = in_largest_component(graph)
+    return graph if kept.all() else induced(graph, kept)
 
 
 @kernel

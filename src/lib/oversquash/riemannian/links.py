@@ -14,6 +14,7 @@ from oversquash._progress import progress
 from oversquash._seeded import Seeded
 from oversquash.graph import Graph, as_graph
 from oversquash.graph.core import pair_keys
+from oversquash.graph.sampling import count_non_edges, random_non_edges
 from oversquash.riemannian.layers import Encoder
 from oversquash.sensitivity.corridors import Corridors
 from oversquash.sensitivity.hops import Hop, packed
@@ -40,18 +41,6 @@ class LinkRun(NamedTuple):
     history: pd.DataFrame
 
 
-def _non_edges(graph: Graph, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Draw pairs that the graph does not join, uniformly and with replacement, in any density."""
-    n, edges = graph.num_nodes, graph.edges.astype(np.int64)
-    # Number the pairs u < v in order. Each edge then knows how many non-edges come before it.
-    firsts = np.arange(n) * (2 * n - np.arange(n) - 1) // 2
-    before = firsts[edges[:, 0]] + edges[:, 1] - edges[:, 0] - 1 - np.arange(len(edges))
-    ranks = np.sort(rng.integers(firsts[-1] - len(edges), size=count))
-    ranks += before.searchsorted(ranks, "right")
-    u = firsts.searchsorted(ranks, "right") - 1
-    return np.stack([u, ranks - firsts[u] + u + 1], axis=1)
-
-
 def split_links(graph: Any, *, validation: float = 0.05, test: float = 0.1, seed: int = 0) -> LinkSplit:
     """Hold out shares of the edges, each with as many non-edges. No pair is held out twice.
 
@@ -68,11 +57,11 @@ def split_links(graph: Any, *, validation: float = 0.05, test: float = 0.1, seed
     if min(first, second, graph.num_edges - held) < 1:
         shares = f"{validation:g} and {test:g}"
         raise ValueError(f"Holding out {shares} of {graph.num_edges} edges leaves a part with no edge.")
-    if graph.num_nodes * (graph.num_nodes - 1) // 2 - graph.num_edges < 2 * held:
+    if count_non_edges(graph) < 2 * held:
         raise ValueError(f"The graph is too dense: holding out {held} edges needs {2 * held} non-edges.")
     edges, absent = rng.permutation(graph.edges).astype(np.int64), np.empty((0, 2), np.int64)
     while len(absent) < held:
-        absent = np.concatenate([absent, _non_edges(graph, held, rng)])
+        absent = np.concatenate([absent, random_non_edges(graph, held, rng)])
         absent = absent[np.unique(pair_keys(*absent.T), return_index=True)[1]]
     absent = rng.permutation(absent)
     parts = [np.concatenate([edges[part], absent[part]]) for part in (slice(first), slice(first, held))]
@@ -192,7 +181,7 @@ def train_links(
         if not reusable:
             with draws:
                 points = model.train()(features, hop)
-        drawn = np.concatenate([edges, _non_edges(split.train, len(edges), rng)])
+        drawn = np.concatenate([edges, random_non_edges(split.train, len(edges), rng)])
         present, absent = link_logits(model, points, drawn).chunk(2)
         loss = softplus(-present).mean() + softplus(absent).mean()
         optimiser.zero_grad()

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from oversquash.graph import Graph
-from oversquash.graph.matrices import normalised_adjacency
+from oversquash.graph.matrices import propagation_matrix
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -30,14 +30,8 @@ class WeightedGraph(Graph):
 
 
 def propagation(graph: Graph) -> csr_array:
-    """Return the symmetric matrix Â that ``GCNConv`` makes of a graph. A missing self-loop gets weight 1."""
-    from scipy.sparse import csr_array, diags_array
-
-    if not isinstance(graph, WeightedGraph):
-        return normalised_adjacency(graph)
-    weights = csr_array(graph.weights + diags_array(graph.weights.diagonal() == 0, dtype=float))
-    scale = diags_array(weights.sum(axis=1) ** -0.5)
-    return (scale @ weights @ scale).tocsr().sorted_indices()
+    """Return a graph's Â, with its weights if it has any."""
+    return propagation_matrix(graph.weights if isinstance(graph, WeightedGraph) else graph.to_scipy())
 
 
 @dataclass(frozen=True)
