@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
+from oversquash._checks import whole
+
 _NEW_DRAWS = (torch.rand, torch.randn, torch.randint, torch.randperm)
 _DRAWS_ON_A_TENSOR = (
     Tensor.uniform_,
@@ -27,7 +29,7 @@ class Seeded(TorchFunctionMode):
 
     def __init__(self, seed: int) -> None:
         super().__init__()
-        self.seed = int(seed)
+        self.seed = whole(seed, "seed")
         self.generators: dict[torch.device, torch.Generator] = {}
 
     def _generator(self, device: torch.device) -> torch.Generator:
