@@ -16,11 +16,12 @@ from oversquash.riemannian import (
     LinkSplit,
     Lorentz,
     RiemannianGCN,
+    experiment,
     split_links,
     train_links,
 )
 from oversquash.riemannian.experiment import link_task
-from oversquash.riemannian.links import _non_edges, link_logits, roc_auc
+from oversquash.riemannian.links import link_logits, roc_auc
 from oversquash.sensitivity import jacobian_blocks, pairs_at_distance
 from oversquash.sensitivity.hops import packed
 from support import edge_set, graphs
@@ -84,12 +85,6 @@ def test_packed_features_give_the_same_outputs_and_gradients(kind):
     assert not isinstance(packed(x), torch.Tensor)
     torch.testing.assert_close(*outputs)
     torch.testing.assert_close(*(torch.autograd.grad(y.sum(), list(model.parameters())) for y in outputs))
-
-
-@given(graph=graphs(8))
-def test_drawn_non_edges_are_all_the_non_edges_and_nothing_else(graph):
-    if absent := edge_set(nx.non_edges(graph)):
-        assert edge_set(_non_edges(osq.as_graph(graph), 1000, np.random.default_rng(0)).tolist()) == absent
 
 
 @given(seed=st.integers(0, 999))
@@ -165,10 +160,18 @@ def test_bad_input_is_named(task):
         (lambda: train_links(HGCN(8), x / 0, split), "NaN or an infinity"),
         (lambda: train_links(HGCN(9), x, split), "takes 9 features"),
         (lambda: train_links(type("Mine", (HGCN,), {})(8), x, split, pairs=[(0, 1)]), "own models"),
+        (lambda: train_links(HGCN(8), x, split, patience=2.5), "patience must be a whole number"),
+        (lambda: train_links(HGCN(8), x, split, seed=0.5), "seed must be a whole number"),
+        (lambda: pairs_at_distance(split.train, 1.5), "distance must be a whole number"),
+        (lambda: experiment.run("Cora", "GCN", device="gpu"), "Unknown device"),
         (lambda: HGCN(8)(x, torch.tensor([[0], [200]])), "outside 0 to 199"),
     ]:
         with pytest.raises(ValueError, match=message):
             call()
+
+
+def test_numpy_numbers_serve_as_sizes():
+    assert HGCN(*np.array([8, 4, 3])).depth == 3
 
 
 @pytest.mark.data

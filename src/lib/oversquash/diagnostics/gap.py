@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from oversquash._checks import whole
 from oversquash.diagnostics.results import Bounds
 from oversquash.graph import Graph, as_graph
+from oversquash.graph.matrices import laplacian, normalised
 from oversquash.graph.traversal import distances
 
 DENSE_NODES = 300
@@ -21,16 +23,8 @@ SMALL_GAP = 0.02
 MODE_STEPS = 12
 
 
-def laplacian(graph: Graph) -> Any:
-    """Return the sparse matrix D − A."""
-    from scipy.sparse import diags_array
-
-    return (diags_array(graph.degrees.astype(float)) - graph.to_scipy()).tocsr()
-
-
 def _dense_normalised(graph: Graph) -> np.ndarray:
-    scale = graph.degrees**-0.5
-    return scale[:, None] * laplacian(graph).toarray() * scale
+    return normalised(laplacian(graph), graph.degrees).toarray()
 
 
 def approximate_inverse(matrix: Any) -> Callable[[np.ndarray], np.ndarray]:
@@ -70,8 +64,7 @@ def spectral_gap(graph: Any, *, steps: int = 1000) -> Bounds:
     graph = as_graph(graph)
     if graph.num_nodes < 2:
         raise ValueError(f"A spectral gap needs at least two nodes, but the graph has {graph.num_nodes}.")
-    if steps < 1:
-        raise ValueError(f"steps must be at least 1, but it is {steps}.")
+    steps = whole(steps, "steps", 1)
     hops = distances(graph, graph.degrees.argmax())
     if hops.min() < 0:
         return Bounds(0.0, 0.0)
