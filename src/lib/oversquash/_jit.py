@@ -74,7 +74,7 @@ def inlined(function: F) -> F:
     return kernel(function, inline="always")
 
 
-def popcount(word: np.uint64) -> int:
+def popcount(word: SupportsInt) -> int:
     """Count the set bits of a 64-bit word."""
     return int(word).bit_count()
 

@@ -140,7 +140,7 @@ class AwareSDRF(Rewire):
     >>> from oversquash.transforms import AwareSDRF
     >>> data = barbell_transfer()[0]
     >>> data.num_edges, AwareSDRF(steps=1)(data).num_edges
-    (0, 0)
+    (114, 116)
     """
 
 
@@ -162,7 +162,7 @@ class BORF(Rewire):
     >>> from oversquash.transforms import BORF
     >>> data = barbell_transfer()[0]
     >>> data.num_edges, BORF(steps=2)(data).num_edges
-    (0, 0)
+    (114, 118)
     """
 
 

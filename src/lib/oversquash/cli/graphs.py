@@ -1,4 +1,4 @@
-"""The subcommands that measure a graph. ``report`` imports its part when it runs, so ``curvature`` is quick."""
+"""The subcommands that measure a graph. ``report`` imports late, so that ``curvature`` starts fast."""
 
 import argparse
 from pathlib import Path

@@ -11,12 +11,68 @@ import networkx as nx
 
 
 def triangles(G: nx.Graph, i: Hashable, j: Hashable) -> set[Hashable]:
-    """Return the common neighbours of i and j."""
+    """Return the common neighbours of i and j.
+
+    Parameters
+    ----------
+    G : networkx.Graph
+        A simple, undirected graph.
+    i, j : hashable
+        The ends of one of its edges.
+
+    Returns
+    -------
+    set
+        The third node of each triangle on the edge.
+
+    See Also
+    --------
+    four_cycle_nodes : The same for four-cycles.
+
+    Notes
+    -----
+    Chapter :doc:`2 </book/02-six-curvatures>` counts them by hand.
+
+    Examples
+    --------
+    >>> from oversquash.curvature import reference
+    >>> from oversquash.datasets import sample_graph
+    >>> reference.triangles(sample_graph(), 0, 1)
+    {6}
+    """
     return set(G[i]) & set(G[j])
 
 
 def four_cycle_nodes(G: nx.Graph, i: Hashable, j: Hashable) -> dict[Hashable, int]:
-    """Map each node on a four-cycle through i ~ j without diagonals to the number that it lies on."""
+    """Find the nodes on the four-cycles through i ~ j that have no diagonal.
+
+    Parameters
+    ----------
+    G : networkx.Graph
+        A simple, undirected graph.
+    i, j : hashable
+        The ends of one of its edges.
+
+    Returns
+    -------
+    dict
+        For each such node, the number of those cycles that it lies on. The largest is γ_max.
+
+    See Also
+    --------
+    bfc : Uses them.
+
+    Notes
+    -----
+    Chapter :doc:`2 </book/02-six-curvatures>` counts them by hand.
+
+    Examples
+    --------
+    >>> from oversquash.curvature import reference
+    >>> from oversquash.datasets import sample_graph
+    >>> sorted(reference.four_cycle_nodes(sample_graph(), 0, 1).items())
+    [(2, 1), (3, 1), (5, 2)]
+    """
     I = set(G[i]) - set(G[j]) - {j}
     J = set(G[j]) - set(G[i]) - {i}
     c = {k: len(J.intersection(G[k])) for k in I} | {k: len(I.intersection(G[k])) for k in J}
@@ -24,7 +80,35 @@ def four_cycle_nodes(G: nx.Graph, i: Hashable, j: Hashable) -> dict[Hashable, in
 
 
 def faulty_terms(G: nx.Graph, i: Hashable, j: Hashable) -> list[tuple[Hashable, int]]:
-    """List each node k that the faulty loop counts, with its term: (A² − A) between k and the far end."""
+    """List each node k that the faulty loop counts, with its term: (A² − A) between k and the far end.
+
+    Parameters
+    ----------
+    G : networkx.Graph
+        A simple, undirected graph.
+    i, j : hashable
+        The ends of one of its edges.
+
+    Returns
+    -------
+    list of tuple
+        The pairs (k, term) with a positive term. A node may appear once for each end.
+
+    See Also
+    --------
+    four_cycle_nodes : What the loop was meant to find.
+
+    Notes
+    -----
+    Chapter :doc:`3 </book/03-four-cycle-bug>` traces the loop.
+
+    Examples
+    --------
+    >>> from oversquash.curvature import reference
+    >>> from oversquash.datasets import sample_graph
+    >>> len(reference.faulty_terms(sample_graph(), 0, 1))
+    7
+    """
     terms = [
         (k, len(triangles(G, far, k)) - G.has_edge(far, k)) for near, far in ((j, i), (i, j)) for k in G[near]
     ]
@@ -32,7 +116,36 @@ def faulty_terms(G: nx.Graph, i: Hashable, j: Hashable) -> list[tuple[Hashable, 
 
 
 def bfc_3(G: nx.Graph, i: Hashable, j: Hashable) -> Fraction:
-    """Balanced Forman curvature without its four-cycle term."""
+    """Return Balanced Forman curvature without its four-cycle term.
+
+    Parameters
+    ----------
+    G : networkx.Graph
+        A simple, undirected graph.
+    i, j : hashable
+        The ends of one of its edges.
+
+    Returns
+    -------
+    fractions.Fraction
+        The curvature of the edge.
+
+    See Also
+    --------
+    bfc : With that term.
+    oversquash.edge_curvature : The fast way, for all edges.
+
+    Notes
+    -----
+    Chapter :doc:`2 </book/02-six-curvatures>` works it out by hand.
+
+    Examples
+    --------
+    >>> from oversquash.curvature import reference
+    >>> from oversquash.datasets import sample_graph
+    >>> reference.bfc_3(sample_graph(), 0, 1)
+    Fraction(-1, 5)
+    """
     d_min, d_max = sorted((G.degree[i], G.degree[j]))
     if d_min == 1:
         return Fraction(0)
@@ -41,7 +154,36 @@ def bfc_3(G: nx.Graph, i: Hashable, j: Hashable) -> Fraction:
 
 
 def bfc(G: nx.Graph, i: Hashable, j: Hashable) -> Fraction:
-    """Balanced Forman curvature."""
+    """Return Balanced Forman curvature.
+
+    Parameters
+    ----------
+    G : networkx.Graph
+        A simple, undirected graph.
+    i, j : hashable
+        The ends of one of its edges.
+
+    Returns
+    -------
+    fractions.Fraction
+        The curvature of the edge.
+
+    See Also
+    --------
+    bfc_mod : As it was first implemented.
+    oversquash.edge_curvature : The fast way, for all edges.
+
+    Notes
+    -----
+    Chapter :doc:`2 </book/02-six-curvatures>` works it out by hand.
+
+    Examples
+    --------
+    >>> from oversquash.curvature import reference
+    >>> from oversquash.datasets import sample_graph
+    >>> reference.bfc(sample_graph(), 0, 1)
+    Fraction(1, 10)
+    """
     c = four_cycle_nodes(G, i, j)
     if not c:
         return bfc_3(G, i, j)
@@ -50,7 +192,36 @@ def bfc(G: nx.Graph, i: Hashable, j: Hashable) -> Fraction:
 
 
 def bfc_mod(G: nx.Graph, i: Hashable, j: Hashable) -> Fraction:
-    """Balanced Forman curvature with the faulty four-cycle count, and 0 on a leaf's edge."""
+    """Return Balanced Forman curvature with the faulty four-cycle count, and 0 on a leaf's edge.
+
+    Parameters
+    ----------
+    G : networkx.Graph
+        A simple, undirected graph.
+    i, j : hashable
+        The ends of one of its edges.
+
+    Returns
+    -------
+    fractions.Fraction
+        The curvature of the edge.
+
+    See Also
+    --------
+    bfc : As it is defined.
+    oversquash.edge_curvature : The fast way, for all edges.
+
+    Notes
+    -----
+    Chapter :doc:`3 </book/03-four-cycle-bug>` works it out by hand.
+
+    Examples
+    --------
+    >>> from oversquash.curvature import reference
+    >>> from oversquash.datasets import sample_graph
+    >>> reference.bfc_mod(sample_graph(), 0, 1)
+    Fraction(2, 25)
+    """
     d_min, d_max = sorted((G.degree[i], G.degree[j]))
     if d_min == 1:
         return Fraction(0)
@@ -59,7 +230,36 @@ def bfc_mod(G: nx.Graph, i: Hashable, j: Hashable) -> Fraction:
 
 
 def jlc(G: nx.Graph, i: Hashable, j: Hashable) -> Fraction:
-    """Jost and Liu's curvature."""
+    """Return Jost and Liu's curvature.
+
+    Parameters
+    ----------
+    G : networkx.Graph
+        A simple, undirected graph.
+    i, j : hashable
+        The ends of one of its edges.
+
+    Returns
+    -------
+    fractions.Fraction
+        The curvature of the edge.
+
+    See Also
+    --------
+    bfc_3 : Another measure from the degrees and the triangles.
+    oversquash.edge_curvature : The fast way, for all edges.
+
+    Notes
+    -----
+    Chapter :doc:`2 </book/02-six-curvatures>` works it out by hand.
+
+    Examples
+    --------
+    >>> from oversquash.curvature import reference
+    >>> from oversquash.datasets import sample_graph
+    >>> reference.jlc(sample_graph(), 0, 1)
+    Fraction(-1, 5)
+    """
     d_min, d_max = sorted((G.degree[i], G.degree[j]))
     t = len(triangles(G, i, j))
     spread = 1 - Fraction(1, d_min) - Fraction(1, d_max)
@@ -68,12 +268,70 @@ def jlc(G: nx.Graph, i: Hashable, j: Hashable) -> Fraction:
 
 
 def afc_3(G: nx.Graph, i: Hashable, j: Hashable) -> Fraction:
-    """Augmented Forman curvature with triangles."""
+    """Return Augmented Forman curvature with triangles.
+
+    Parameters
+    ----------
+    G : networkx.Graph
+        A simple, undirected graph.
+    i, j : hashable
+        The ends of one of its edges.
+
+    Returns
+    -------
+    fractions.Fraction
+        The curvature of the edge.
+
+    See Also
+    --------
+    afc_4 : With four-cycles too.
+    oversquash.edge_curvature : The fast way, for all edges.
+
+    Notes
+    -----
+    Chapter :doc:`2 </book/02-six-curvatures>` works it out by hand.
+
+    Examples
+    --------
+    >>> from oversquash.curvature import reference
+    >>> from oversquash.datasets import sample_graph
+    >>> reference.afc_3(sample_graph(), 0, 1)
+    Fraction(-1, 1)
+    """
     return Fraction(4 - G.degree[i] - G.degree[j] + 3 * len(triangles(G, i, j)))
 
 
 def afc_4(G: nx.Graph, i: Hashable, j: Hashable) -> Fraction:
-    """Augmented Forman curvature with triangles and all four-cycles, diagonals or not."""
+    """Return Augmented Forman curvature with triangles and all four-cycles, diagonals or not.
+
+    Parameters
+    ----------
+    G : networkx.Graph
+        A simple, undirected graph.
+    i, j : hashable
+        The ends of one of its edges.
+
+    Returns
+    -------
+    fractions.Fraction
+        The curvature of the edge.
+
+    See Also
+    --------
+    afc_3 : With triangles alone.
+    oversquash.edge_curvature : The fast way, for all edges.
+
+    Notes
+    -----
+    Chapter :doc:`2 </book/02-six-curvatures>` works it out by hand.
+
+    Examples
+    --------
+    >>> from oversquash.curvature import reference
+    >>> from oversquash.datasets import sample_graph
+    >>> reference.afc_4(sample_graph(), 0, 1)
+    Fraction(5, 1)
+    """
     far_side = set(G[j]) - {i}
     four_cycles = sum(len(far_side.intersection(G[k])) for k in G[i] if k != j)
     return afc_3(G, i, j) + 2 * four_cycles

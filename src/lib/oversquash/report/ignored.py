@@ -1,9 +1,11 @@
 """What a caller's graph holds beyond the simple graph that the report measures."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Mapping
 from numbers import Number
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,11 @@ from oversquash.graph.attributes import is_weight, pyg_edge_attributes
 from oversquash.graph.convert import edge_array, frame_ends
 from oversquash.graph.core import pair_keys
 from oversquash.graph.kinds import is_collection, is_networkx, is_pyg, is_scipy, is_tensor
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from scipy.sparse import sparray
+    from torch_geometric.data import Data
 
 
 class Ignored(NamedTuple):
@@ -50,7 +57,7 @@ def _of_ends(ends: np.ndarray, weights: tuple[str, ...], *, directed: bool) -> I
     )
 
 
-def _of_networkx(source: Any) -> Ignored:
+def _of_networkx(source: nx.Graph) -> Ignored:
     position = {node: number for number, node in enumerate(source)}
     edges = list(source.edges(data=True))
     values: dict[str, np.ndarray] = defaultdict(lambda: np.ones(len(edges), object))
@@ -64,7 +71,7 @@ def _of_networkx(source: Any) -> Ignored:
     return _of_ends(ends.T, _varying(values), directed=source.is_directed())
 
 
-def _of_pyg(source: Any) -> Ignored:
+def _of_pyg(source: Data) -> Ignored:
     if source.edge_index is None:
         return Ignored()
     certain, unclear = pyg_edge_attributes(source)
@@ -72,7 +79,7 @@ def _of_pyg(source: Any) -> Ignored:
     return _of_ends(source.edge_index.cpu().numpy(), _varying(values), directed=True)
 
 
-def _of_scipy(source: Any) -> Ignored:
+def _of_scipy(source: sparray) -> Ignored:
     entries = source.tocoo()
     stored = entries.data != 0
     ends = np.stack([entries.row[stored], entries.col[stored]])

@@ -8,7 +8,6 @@ from html import escape
 from importlib.metadata import version
 from pathlib import Path
 from textwrap import TextWrapper
-from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -17,6 +16,7 @@ from oversquash._files import atomic_write
 from oversquash.graph import as_graph
 from oversquash.graph.io.files import read_file
 from oversquash.graph.io.reading import Reading, counted
+from oversquash.graph.kinds import GraphLike
 from oversquash.report import cuts, drawings, findings, words
 from oversquash.report.ignored import Ignored, ignored_in
 from oversquash.report.labels import Names
@@ -40,6 +40,22 @@ class Report:
         The six edges of lowest BFc.
     html : str
         The page. It has no scripts and loads nothing.
+
+    See Also
+    --------
+    report : Makes it.
+
+    Notes
+    -----
+    Chapter :doc:`14 </book/14-your-own-graph>` reads such a page.
+
+    Examples
+    --------
+    >>> from oversquash.datasets import barbell
+    >>> from oversquash.report import report
+    >>> report(barbell(20)).cuts[["source", "target", "bridge", "nodes"]]
+       source  target  bridge  nodes
+    0      19      20    True     20
     """
 
     def __init__(
@@ -63,7 +79,7 @@ class Report:
         self.answers = words.answers(found, self._names.full, ignored)
         self.cuts = cuts.cut_table(graph, found.cuts if found else [])
         self.lowest = found.lowest.reset_index(drop=True) if found else pd.DataFrame()
-        summary: dict[str, Any] = {"nodes": graph.num_nodes, "edges": graph.num_edges}
+        summary: dict[str, object] = {"nodes": graph.num_nodes, "edges": graph.num_edges}
         if found:
             shape = found.shapes["before"]
             summary |= {
@@ -81,6 +97,7 @@ class Report:
 
     @cached_property
     def html(self) -> str:
+        """The page, as text."""
         templates = Environment(
             loader=PackageLoader("oversquash.report", "."),
             autoescape=True,
@@ -107,7 +124,13 @@ class Report:
         return page.encode(errors="replace").decode()
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the page to a file, whole or not at all."""
+        """Write the page to a file, whole or not at all.
+
+        Parameters
+        ----------
+        path : str or path
+            The file, which is replaced if it exists.
+        """
         with atomic_write(Path(path)) as scratch:
             scratch.write_text(self.html, encoding="utf-8")
 
@@ -128,7 +151,7 @@ class Report:
         )
 
 
-def report(graph: Any, *, title: str | None = None, steps: int | None = None, seed: int = 0) -> Report:
+def report(graph: GraphLike, *, title: str | None = None, steps: int | None = None, seed: int = 0) -> Report:
     """Say whether a graph has bottlenecks, on one self-contained HTML page.
 
     The page names the edges of narrow cuts, and the bridges that cut off most. It shows the curvature
@@ -139,24 +162,38 @@ def report(graph: Any, *, title: str | None = None, steps: int | None = None, se
 
     Parameters
     ----------
-    graph
+    graph : graph-like
         Anything that :func:`~oversquash.as_graph` takes.
-    title
+    title : str, optional
         The page's heading. The default is the file's name, or "Your graph".
-    steps
+    steps : int, optional
         The steps of SDRF to try, each of which adds an edge. The default is 2% of the edges, but at least 5
         and at most 1,000, and fewer where they would take over a few seconds.
-    seed
+    seed : int, default 0
         Seeds SDRF and its random control. The same seed gives the same page.
+
+    Returns
+    -------
+    Report
+        A notebook shows it, ``print`` gives its answers as text, and ``save`` writes the page.
+
+    See Also
+    --------
+    oversquash.edge_curvature : The curvature of every edge.
+    oversquash.theorem4_census : The conditions on every edge.
+
+    Notes
+    -----
+    Chapter :doc:`14 </book/14-your-own-graph>` reads such a page.
 
     Examples
     --------
+    >>> from oversquash.report import report
     >>> from oversquash.datasets import barbell
     >>> page = report(barbell(20))
     >>> page.lowest[["source", "target", "curvature", "condition_2"]].head(1)
        source  target  curvature  condition_2
     0      19      20       -1.8         True
-    >>> page.save("report.html")  # doctest: +SKIP
     """
     if isinstance(graph, str | os.PathLike):
         return Report(read_file(graph), title=title or Path(graph).name, steps=steps, seed=seed)

@@ -3,14 +3,11 @@
 import inspect
 import warnings
 from collections.abc import Callable
-from typing import Concatenate, ParamSpec, cast
 
 from oversquash.graph.kinds import GraphLike, is_batch, is_collection
 from oversquash.rewiring.method import Method
 from oversquash.rewiring.options import with_sections
 from oversquash.rewiring.result import Rewiring
-
-Options = ParamSpec("Options")
 
 _GRAPH = """\
 graph : graph-like
@@ -31,15 +28,13 @@ def run_and_warn(graph: GraphLike, method: Method) -> Rewiring:
     return run
 
 
-def as_function(
-    method: Callable[Options, Method], name: str
-) -> Callable[Concatenate[GraphLike, Options], Rewiring]:
+def as_function(method: type[Method], name: str) -> Callable[..., Rewiring]:
     """Return ``name(graph, **options)``, with the signature and the docstring that a method declares."""
 
-    def function(graph: GraphLike, *args: Options.args, **options: Options.kwargs) -> Rewiring:
-        return run_and_warn(graph, method(*args, **options))
+    def function(graph: GraphLike, *args: object, **options: object) -> Rewiring:
+        return run_and_warn(graph, method(*args, **options))  # type: ignore[arg-type]  # it checks them
 
-    options = cast(type[Method], method).options()
+    options = method.options()
     first = inspect.Parameter("graph", inspect.Parameter.POSITIONAL_OR_KEYWORD)
     signature = inspect.Signature([first, *(one.parameter() for one in options)], return_annotation=Rewiring)
     entries = "\n".join([_GRAPH, *(one.entry() for one in options)])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -104,7 +104,7 @@ class Rewiring:
         return np.concatenate(self._records, dtype=self._records[0].dtype)
 
     @cached_property
-    def graph(self) -> GraphLike:
+    def graph(self) -> Any:
         """The rewired graph, as the same kind of object that came in."""
         parts = zip(self._sources, self._graphs, self._records, strict=True)
         results = [

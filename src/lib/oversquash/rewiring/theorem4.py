@@ -112,7 +112,7 @@ def audit_theorem4(
        delta  condition_2  condition_2b
     0   0.25        False          True
     """
-    run = Rewiring(graph, SDRF("BFc", steps=steps, tau=tau, removal_bound=removal_bound, seed=seed))
+    run = Rewiring(graph, SDRF(measure="BFc", steps=steps, tau=tau, removal_bound=removal_bound, seed=seed))
     return run.trace.loc[:, :"target"].join(conditions_of_steps(run))
 
 

@@ -40,8 +40,9 @@ class Identity(NamedTuple):
 
 def fingerprint(function: Callable[..., object]) -> str:
     """Identify a user's function by its own source text, as the settings of format 1 do."""
-    if not inspect.isroutine(function):  # format 1 had no transforms as arms
-        return "a transform"
+    function = inspect.unwrap(getattr(function, "__func__", function))
+    if not inspect.isfunction(function):  # format 1 took nothing else as an arm
+        return "no function"
     try:
         code = inspect.getsource(function).strip().encode()
     except OSError:  # typed at a prompt

@@ -22,7 +22,34 @@ class Interval(NamedTuple):
 
 @cache
 def student_factor(count: int, level: float) -> float:
-    """Return how many standard errors Student's interval reaches to each side, given so many values."""
+    """Return how many standard errors Student's interval reaches to each side.
+
+    Parameters
+    ----------
+    count : int
+        The number of values.
+    level : float
+        The probability that the interval holds.
+
+    Returns
+    -------
+    float
+        The quantile of Student's distribution with ``count - 1`` degrees of freedom, or at least one.
+
+    See Also
+    --------
+    oversquash.sweeps.statistics.tuned_differences : Uses it.
+
+    Notes
+    -----
+    Chapter :doc:`9 </book/09-fair-comparison>` shows how it grows with the number of arms.
+
+    Examples
+    --------
+    >>> from oversquash.sweeps.intervals import student_factor
+    >>> round(student_factor(5, 0.95), 2), round(student_factor(1000, 0.95), 2)
+    (2.78, 1.96)
+    """
     degrees_of_freedom = max(count - 1, 1)
     return float(stats.t.ppf((1 + level) / 2, degrees_of_freedom))
 

@@ -115,8 +115,8 @@ def sweep(
     arms : list or dict, optional
         Any of ``"None"``; the six measures, for SDRF; ``"random"``, which adds ``steps`` random edges;
         ``"MLP"``, which removes all edges; ``"aware"``, ``"BORF"``, ``"FoSR"`` and ``"GTR"``, which add up to
-        ``steps`` edges; PyG's ``"diffusion"`` and ``"virtual"`` node, which have no budget; and PyG transforms
-        and functions. The default is the first eight. A dictionary's keys name its arms in the results.
+        ``steps`` edges; PyG's ``"diffusion"`` and ``"virtual"`` node, which have no budget; and PyG
+        transforms and functions. The default is the first eight. A dictionary's keys name its arms.
     space : dict, optional
         Changes to the preset's space, such as ``{"depth": 1, "width": [16, 32], "lr": {"log_uniform":
         [0.001, 0.1]}}``. The other ranges are ``"uniform"`` and ``"integers"``.

@@ -138,11 +138,11 @@ def _count_partners(net: Network, s: Survey, pairs: Pairs, i: int) -> None:
 
     # Nor does k pair with a node that it is joined to already.
     for rank in range(net.degree[i]):
-        k = net.neighbour[net.start[i] + rank]
+        k = signed(net.neighbour[net.start[i] + rank])
         if s.role[k] != OUTSIDE:
-            for place in row(net, signed(k)):
+            for place in row(net, k):
                 l = net.neighbour[place]
-                pairs.partners[rank, pairs.kind[l]] -= _is_a_pair(s.role[k], s.role[l], k, l)
+                pairs.partners[rank, pairs.kind[l]] -= _is_a_pair(s.role[k], s.role[l], k, signed(l))
 
 
 @inner
@@ -219,13 +219,13 @@ def _scan_partners(net: Network, s: Survey, pairs: Pairs, j: int, k: int, total:
     # The rows of j and of k are both sorted, so one walk along each finds the nodes that k is joined to.
     place_in_k, end_of_k = net.start[k], net.start[k] + net.degree[k]
     for place in row(net, j):
-        l = net.neighbour[place]
+        l = signed(net.neighbour[place])
         while place_in_k < end_of_k and net.neighbour[place_in_k] < l:
             place_in_k += 1
         is_joined = place_in_k < end_of_k and net.neighbour[place_in_k] == l
         weight = pairs.weight[pairs.kind[k], pairs.kind[l]]
-        if _is_a_pair(s.role[k], s.role[l], np.uint32(k), l) and weight > 0 and not is_joined:
-            chosen = signed(l)  # if rounding leaves the sum short of the goal, the last one stands
+        if _is_a_pair(s.role[k], s.role[l], k, l) and weight > 0 and not is_joined:
+            chosen = l  # if rounding leaves the sum short of the goal, the last one stands
             total += weight
             if total > goal:
                 break
