@@ -1,7 +1,9 @@
 """Drawings of small graphs."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
 import matplotlib.pyplot as plt
 import networkx as nx
@@ -12,9 +14,13 @@ from matplotlib.colors import CenteredNorm
 
 from oversquash.curvature import EdgeCurvature, edge_curvature
 from oversquash.graph import as_graph
-from oversquash.graph.kinds import is_networkx
 from oversquash.graph.traversal import distances
 from oversquash.plots.style import CURVATURE, GREY, INK
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from oversquash.graph.kinds import GraphLike
 
 # A spring layout takes time that grows with the square of the nodes, so larger graphs are laid out otherwise.
 SPRING_NODES = 1000
@@ -23,8 +29,10 @@ _LANDMARKS = 30
 
 def _by_landmarks(graph: nx.Graph) -> dict[Hashable, np.ndarray]:
     """Place each node by the two principal components of its distances to a few nodes that lie far apart."""
-    simple, rows = as_graph(graph), []
-    nearest, landmark = np.full(simple.num_nodes, np.inf), int(simple.degrees.argmax())
+    simple = as_graph(graph)
+    nearest = np.full(simple.num_nodes, np.inf)  # the hops from each node to its nearest landmark
+    landmark = int(simple.degrees.argmax())
+    rows = []
     for _ in range(_LANDMARKS):
         hops = distances(simple, landmark)
         rows.append(np.where(hops < 0, hops.max() + 1, hops))
@@ -38,7 +46,7 @@ def _by_landmarks(graph: nx.Graph) -> dict[Hashable, np.ndarray]:
     return dict(zip(simple.labels, nx.rescale_layout(points), strict=True))
 
 
-def layout(graph: nx.Graph) -> Mapping[Hashable, Any]:
+def layout(graph: nx.Graph) -> Mapping[Hashable, ArrayLike]:
     """Return the nodes' ``pos`` attributes if all have one, or else a seeded layout."""
     positions = nx.get_node_attributes(graph, "pos")
     if len(positions) == len(graph):
@@ -49,12 +57,48 @@ def layout(graph: nx.Graph) -> Mapping[Hashable, Any]:
 
 
 def draw_graph(
-    graph: Any, ax: Axes | None = None, *, pos: Mapping[Hashable, Any] | None = None, **options: Any
+    graph: GraphLike,
+    ax: Axes | None = None,
+    *,
+    pos: Mapping[Hashable, ArrayLike] | None = None,
+    **options: object,
 ) -> Axes:
-    """Draw a small graph. The options go to ``networkx.draw_networkx``."""
-    graph = graph if is_networkx(graph) else as_graph(graph).to_networkx()
+    """Draw a small graph in the book's style.
+
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that :func:`~oversquash.as_graph` takes. Up to 20 nodes are labelled.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. The default is the current axes.
+    pos : dict, optional
+        Each node's place. The default is the nodes' ``pos`` attributes if all have one, or else a seeded
+        layout.
+    **options
+        Passed on to ``networkx.draw_networkx``.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    See Also
+    --------
+    oversquash.plots.draw_curvature : Colour the edges by their curvature.
+
+    Notes
+    -----
+    Chapter :doc:`1 </book/01-over-squashing>` draws its first graphs with it.
+
+    Examples
+    --------
+    >>> from oversquash import plots
+    >>> from oversquash.datasets import tree
+    >>> ax = plots.draw_graph(tree(2), node_color="gold")
+    """
+    network: nx.Graph = graph if isinstance(graph, nx.Graph) else as_graph(graph).to_networkx()
     ax = ax or plt.gca()
-    labelled = options.get("with_labels", len(graph) <= 20)
+    labelled = options.get("with_labels", len(network) <= 20)
     defaults = {
         "with_labels": labelled,
         "node_size": 300 if labelled else 30,
@@ -65,7 +109,7 @@ def draw_graph(
         "width": 1.5,
         "font_size": 9,
     }
-    nx.draw_networkx(graph, pos or layout(graph), ax=ax, **(defaults | options))
+    nx.draw_networkx(network, pos or layout(network), ax=ax, **(defaults | options))
     ax.set_aspect("equal")
     ax.set_axis_off()
     for artist in ax.collections:
@@ -74,19 +118,55 @@ def draw_graph(
 
 
 def draw_curvature(
-    graph: Any,
+    graph: GraphLike | EdgeCurvature,
     measure: str | None = None,
     ax: Axes | None = None,
     *,
     limit: float | None = None,
     colorbar: bool = True,
-    **options: Any,
+    pos: Mapping[Hashable, ArrayLike] | None = None,
+    **options: object,
 ) -> Axes:
     """Draw a small graph with edges red where the curvature is negative and blue where it is positive.
 
-    A result of :func:`~oversquash.edge_curvature` is drawn with its own values. Any other graph is measured,
-    by default with BFc. ``limit`` is the curvature of the deepest colour. Other options go to
-    :func:`draw_graph`.
+    Parameters
+    ----------
+    graph : graph-like or EdgeCurvature
+        A result of :func:`~oversquash.edge_curvature` is drawn with its own values. Any other graph is
+        measured.
+    measure : str, optional
+        The curvature to measure. The default is ``"BFc"``, or that of the result given.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. The default is the current axes.
+    limit : float, optional
+        The curvature of the deepest colour. The default is the largest in size.
+    colorbar : bool, default True
+        Whether to draw the scale beside the graph.
+    pos : dict, optional
+        Each node's place. The default is the nodes' ``pos`` attributes if all have one, or else a seeded
+        layout.
+    **options
+        Passed on to :func:`draw_graph`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    See Also
+    --------
+    oversquash.edge_curvature : The values themselves.
+    oversquash.plots.draw_graph : Draw a graph without colours.
+
+    Notes
+    -----
+    Chapter :doc:`2 </book/02-six-curvatures>` draws one graph in each of the six curvatures.
+
+    Examples
+    --------
+    >>> from oversquash import plots
+    >>> from oversquash.datasets import barbell
+    >>> ax = plots.draw_curvature(barbell(5), "JLc")
     """
     if isinstance(graph, EdgeCurvature):
         curvature, graph = graph, graph.graph
@@ -98,7 +178,7 @@ def draw_curvature(
     scale = ScalarMappable(norm, CURVATURE)
     colours = scale.to_rgba(curvature.values)
     options.setdefault("width", 2)
-    ax = draw_graph(graph, ax, edgelist=curvature.edges, edge_color=colours, **options)
+    ax = draw_graph(graph, ax, pos=pos, edgelist=curvature.edges, edge_color=colours, **options)
     if colorbar:
         ax.figure.colorbar(scale, ax=ax, shrink=0.7, label=curvature.measure)
     return ax

@@ -1,7 +1,10 @@
 """A run of SDRF as plain HTML: one drawing for each step, and a slider that chooses among them."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 from html import escape
+from typing import TYPE_CHECKING
 
 import networkx as nx
 import numpy as np
@@ -13,6 +16,9 @@ from oversquash.curvature import edge_curvature
 from oversquash.graph import as_graph
 from oversquash.plots.graphs import layout
 from oversquash.plots.style import CURVATURE, GREEN, INK
+
+if TYPE_CHECKING:
+    from oversquash.graph.kinds import GraphLike
 
 Edge = tuple[Hashable, Hashable]
 
@@ -98,8 +104,41 @@ def _number(value: float) -> str:
     return f"{value:.2f}".replace("-", "−")
 
 
-def sdrf_slider(graph: object, trace: pd.DataFrame, measure: str | None = None) -> Interactive:
-    """Replay the trace of :func:`~oversquash.sdrf` on a small graph, with a slider for the step."""
+def sdrf_slider(graph: GraphLike, trace: pd.DataFrame, measure: str | None = None) -> Interactive:
+    """Replay a run of SDRF on a small graph, with a slider for the step.
+
+    Parameters
+    ----------
+    graph : graph-like
+        The graph before the run.
+    trace : pandas.DataFrame
+        The ``trace`` of a result of :func:`~oversquash.sdrf` on that graph.
+    measure : str, optional
+        The curvature that colours the edges. The default is the one that the run used.
+
+    Returns
+    -------
+    Interactive
+        A figure that a notebook shows, with no network. Its ``html`` attribute can go into any page.
+
+    See Also
+    --------
+    oversquash.sdrf : Make the run.
+
+    Notes
+    -----
+    Chapter :doc:`6 </book/06-sdrf>` replays a run on a barbell.
+
+    Examples
+    --------
+    >>> import oversquash as osq
+    >>> from oversquash import plots
+    >>> from oversquash.datasets import barbell
+    >>> G = barbell(4)
+    >>> replay = plots.sdrf_slider(G, osq.sdrf(G, steps=3).trace)
+    >>> "Step 1 selects 3 ~ 4" in replay.html
+    True
+    """
     measure = measure or trace.attrs.get("measure", "BFc")
     current = as_graph(graph).to_networkx()
     if isinstance(graph, nx.Graph):

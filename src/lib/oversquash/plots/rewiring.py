@@ -12,7 +12,33 @@ from oversquash.plots.style import BLUE, GREY, INK, RED, panels
 
 
 def agreement_matrices(table: pd.DataFrame) -> Figure:
-    """Plot the mean overlap between the measures' choices, from the ``agreement`` table."""
+    """Plot how far the measures agree on the edges that SDRF selects and adds.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The stored table ``"agreement"``.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        Two matrices of the overlap between each pair of measures, averaged over the benchmarks. The diagonal
+        compares two seeds of one measure.
+
+    See Also
+    --------
+    oversquash.sdrf : The runs that are compared.
+
+    Notes
+    -----
+    Chapter :doc:`6 </book/06-sdrf>` asks whether the choice of measure matters.
+
+    Examples
+    --------
+    >>> from oversquash import plots
+    >>> from oversquash.replication import stored
+    >>> figure = plots.agreement_matrices(stored("agreement"))
+    """
     figure, axes = panels(["Edges selected", "Edges added"], height=3.2)
     for column, ax in zip(("selected", "added"), axes.values(), strict=True):
         means = table.pivot_table(column, "first", "second", sort=False)
@@ -25,7 +51,39 @@ def agreement_matrices(table: pd.DataFrame) -> Figure:
 
 
 def audit_shares(table: pd.DataFrame, paper: pd.DataFrame) -> Figure:
-    """Plot the shares of selected edges that meet each condition: ``table1`` by seed, and as printed."""
+    """Plot the shares of SDRF's selected edges that meet conditions 2 and 2b, ours beside the paper's.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The stored table ``"table1"``.
+    paper : pandas.DataFrame
+        The counts of Tori et al. [1]_, from :func:`~oversquash.replication.printed.table1`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A panel for each condition, with our range over the seeds and a mark for the printed share.
+
+    See Also
+    --------
+    oversquash.audit_theorem4 : Make such an audit of any graph.
+
+    Notes
+    -----
+    Chapter :doc:`7 </book/07-theorem-4>` discusses the figure.
+
+    References
+    ----------
+    .. [1] Tori, Holst and Ginis, "The Effectiveness of Curvature-Based Rewiring and the Role of
+       Hyperparameters in GNNs Revisited", Learning on Graphs, 2024.
+
+    Examples
+    --------
+    >>> from oversquash import plots
+    >>> from oversquash.replication import printed, stored
+    >>> figure = plots.audit_shares(stored("table1"), printed.table1())
+    """
     figure, axes = panels(["Condition 2", "Condition 2b"], height=3.4, sharey=True)
     for column, ax in zip(("condition_2", "condition_2b"), axes.values(), strict=True):
         ours = (100 * table[column] / table.steps).groupby(table.dataset, sort=False).agg(["min", "max"])
@@ -47,7 +105,42 @@ def audit_shares(table: pd.DataFrame, paper: pd.DataFrame) -> Figure:
 
 
 def selected_edges(table: pd.DataFrame, *, meeting_2b: bool) -> Figure:
-    """Plot one panel of Tori et al.'s Figure 1, from the ``figure1`` table."""
+    """Plot δ against the triangles of the edges that SDRF selected.
+
+    This is one half of Figure 1 of Tori et al. [1]_.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The stored table ``"figure1"``.
+    meeting_2b : bool
+        Whether to show the edges that meet condition 2b, or those that fail it.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A panel for each benchmark, with points coloured by their time in the run, and the bound δ = 1/t.
+
+    See Also
+    --------
+    oversquash.plots.audit_shares : Plot how many edges meet the condition.
+
+    Notes
+    -----
+    Chapter :doc:`7 </book/07-theorem-4>` discusses the figure.
+
+    References
+    ----------
+    .. [1] Tori, Holst and Ginis, "The Effectiveness of Curvature-Based Rewiring and the Role of
+       Hyperparameters in GNNs Revisited", Learning on Graphs, 2024.
+
+    Examples
+    --------
+    >>> from oversquash import plots
+    >>> from oversquash.replication import stored
+    >>> cora = stored("figure1").query("dataset == 'Cora'")
+    >>> figure = plots.selected_edges(cora, meeting_2b=True)
+    """
     figure, axes = panels(table.dataset.unique(), columns=4, height=1.75)
     scale = ScalarMappable(Normalize(0, 100), "viridis")
     for dataset, ax in axes.items():
@@ -66,7 +159,32 @@ def selected_edges(table: pd.DataFrame, *, meeting_2b: bool) -> Figure:
 
 
 def tightness(table: pd.DataFrame) -> Figure:
-    """Plot measured Jacobians over Theorem 4's bound, from :func:`~oversquash.theorem4_tightness`."""
+    """Plot measured Jacobians, as shares of Theorem 4's bound, against δ.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The stored table ``"tightness"``, or a result of :func:`~oversquash.theorem4_tightness`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A point for each edge, coloured by the conditions that it meets, on logarithmic axes.
+
+    See Also
+    --------
+    oversquash.theorem4_tightness : Measure the Jacobians on any graph.
+
+    Notes
+    -----
+    Chapter :doc:`7 </book/07-theorem-4>` explains why the bound is so loose.
+
+    Examples
+    --------
+    >>> from oversquash import plots
+    >>> from oversquash.replication import stored
+    >>> figure = plots.tightness(stored("tightness"))
+    """
     figure, ax = plt.subplots(figsize=(7.5, 3.8))
     groups = {
         "meets neither": (~table.condition_2b, GREY),

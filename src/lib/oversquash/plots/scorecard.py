@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from html import escape
 
@@ -47,7 +48,8 @@ div.claim code {{white-space: normal; color: inherit; background: none}}
 
 
 def _text(value: str) -> str:
-    return escape("−" + value[1:] if value.startswith("-") else value).replace(" -", " −").replace("(-", "(−")
+    """Escape a value for HTML, and give its negative numbers a true minus sign."""
+    return re.sub(r"(^|[ (])-", r"\1−", escape(value))
 
 
 def _checks(claim: Claim) -> str:
@@ -58,8 +60,9 @@ def _checks(claim: Claim) -> str:
         if not check.agrees:
             cells["ours"] = f"<b>{cells['ours']} ✗</b>"
         rows.append("".join(f"<td>{cell}</td>" for cell in cells.values()))
+    details = "<details open>" if len(claim.checks) <= _OPEN_UP_TO else "<details>"
     return (
-        f"<details{' open' * (len(claim.checks) <= _OPEN_UP_TO)}>"
+        f"{details}"
         f"<summary>Checks passed: {claim.agreeing} of {len(claim.checks)}</summary>"
         f"<p>Rule: {escape(claim.rule)}</p>"
         f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table></details>"
@@ -81,7 +84,30 @@ def _card(claim: Claim) -> str:
 
 
 class Cards:
-    """Claims that show as one card each in a notebook, and as one line each in plain text."""
+    """Claims that show as one card each in a notebook, and as one line each in plain text.
+
+    Parameters
+    ----------
+    claims : iterable of Claim
+        The claims, in the order in which to show them.
+
+    See Also
+    --------
+    oversquash.replication.scorecard.claims : All the claims that the book checks.
+
+    Notes
+    -----
+    The :doc:`scorecard </book/scorecard>` is made of these cards.
+
+    Examples
+    --------
+    >>> from oversquash.plots.scorecard import Cards
+    >>> from oversquash.replication.scorecard import TORI, Check, Claim
+    >>> checks = [Check("Texas", paper="135", ours="135", agrees=True)]
+    >>> claim = Claim(TORI, "Appendix C.1", "The number of nodes.", "Equal.", checks, chapter=5)
+    >>> Cards([claim])
+    Appendix C.1: reproduced (1 of 1). The number of nodes.
+    """
 
     def __init__(self, claims: Iterable[Claim]) -> None:
         self.claims = list(claims)
@@ -94,7 +120,34 @@ class Cards:
 
 
 def tally(claims: Iterable[Claim]) -> Figure:
-    """Plot how many of each paper's claims have each verdict."""
+    """Plot how many of each paper's claims have each verdict.
+
+    Parameters
+    ----------
+    claims : iterable of Claim
+        Only those of Tori et al. and of Balla are counted.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        One stacked bar for each paper.
+
+    See Also
+    --------
+    oversquash.replication.scorecard.claims : All the claims that the book checks.
+
+    Notes
+    -----
+    The :doc:`scorecard </book/scorecard>` opens with this figure.
+
+    Examples
+    --------
+    >>> from oversquash.plots.scorecard import tally
+    >>> from oversquash.replication.scorecard import TORI, Check, Claim
+    >>> checks = [Check("Texas", paper="135", ours="135", agrees=True)]
+    >>> claim = Claim(TORI, "Appendix C.1", "The number of nodes.", "Equal.", checks, chapter=5)
+    >>> figure = tally([claim])
+    """
     table = pd.DataFrame(
         [(c.source, c.verdict) for c in claims if c.source in PAPERS], columns=["paper", "is"]
     )

@@ -22,10 +22,10 @@ _MAJORITY: dict[str, Any] = {
 
 
 def _by_dataset(
-    table: pd.DataFrame, **options: Any
+    table: pd.DataFrame, columns: int, height: float, **options: object
 ) -> tuple[Figure, Iterator[tuple[str, pd.DataFrame, Axes]]]:
     table = table if "dataset" in table else table.assign(dataset="")
-    figure, axes = panels(table.dataset.unique(), **options)
+    figure, axes = panels(table.dataset.unique(), columns, height, **options)
     return figure, ((name, table[table.dataset == name], ax) for name, ax in axes.items())
 
 
@@ -62,8 +62,36 @@ def sweep_boxen(
 ) -> Figure:
     """Plot each arm's test accuracies over the configurations, as boxes that each hold half of what is left.
 
-    ``majority`` gives a line for each data set, and the rows of ``marks`` (``dataset``, ``arm``,
-    ``test_accuracy``) a star each.
+    Parameters
+    ----------
+    runs : pandas.DataFrame
+        The runs of a :func:`~oversquash.sweep`, or of several with a ``dataset`` column.
+    majority : pandas.Series, optional
+        The accuracy of a constant guess, by data set. Each is drawn as a dotted line.
+    marks : pandas.DataFrame, optional
+        Rows of ``dataset``, ``arm`` and ``test_accuracy``. Each is a star, labelled as Topping et al.'s tuned
+        result.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A panel for each data set, with a row for each arm.
+
+    See Also
+    --------
+    oversquash.plots.sweep_densities : Plot the same scores as smooth curves.
+
+    Notes
+    -----
+    Chapter :doc:`8 </book/08-distributions>` explains how to read it.
+
+    Examples
+    --------
+    >>> from oversquash import plots
+    >>> from oversquash.replication import stored
+    >>> runs = stored("fair").query("dataset == 'Texas'")
+    >>> majority = stored("baselines").set_index("dataset").majority
+    >>> figure = plots.sweep_boxen(runs, majority)
     """
     figure, parts = _by_dataset(runs, columns=3, height=1.9, sharey=True)
     arms = statistics.arm_order(runs)
@@ -103,7 +131,34 @@ def sweep_boxen(
 
 
 def sweep_densities(runs: pd.DataFrame, majority: pd.Series | None = None) -> Figure:
-    """Plot a kernel density estimate of each arm's test accuracies over the configurations."""
+    """Plot a kernel density estimate of each arm's test accuracies over the configurations.
+
+    Parameters
+    ----------
+    runs : pandas.DataFrame
+        The runs of a :func:`~oversquash.sweep`, or of several with a ``dataset`` column.
+    majority : pandas.Series, optional
+        The accuracy of a constant guess, by data set. Each is drawn as a dotted line.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A panel for each data set, with a curve for each arm whose scores are not all the same.
+
+    See Also
+    --------
+    oversquash.plots.sweep_boxen : Plot the same scores as boxes, which show the tails better.
+
+    Notes
+    -----
+    Chapter :doc:`8 </book/08-distributions>` compares the arms' distributions.
+
+    Examples
+    --------
+    >>> from oversquash import plots
+    >>> from oversquash.replication import stored
+    >>> figure = plots.sweep_densities(stored("fair").query("dataset == 'Cora'"))
+    """
     figure, parts = _by_dataset(runs, columns=3, height=1.6)
     for dataset, rows, ax in parts:
         scores = _percent(rows)
@@ -122,7 +177,43 @@ def sweep_densities(runs: pd.DataFrame, majority: pd.Series | None = None) -> Fi
 
 
 def beside_published(runs: pd.DataFrame, published: pd.DataFrame, majority: pd.Series) -> Figure:
-    """Plot our sorted scores against those of the ``published`` table, without rewiring and with BFc."""
+    """Plot our sorted scores against those that Tori et al. published, without rewiring and with BFc.
+
+    Parameters
+    ----------
+    runs : pandas.DataFrame
+        The runs of sweeps with a ``dataset`` column, such as the stored ``"table2"``.
+    published : pandas.DataFrame
+        The stored table ``"published"``, which summarises the results of [1]_.
+    majority : pandas.Series
+        The accuracy of a constant guess, by data set.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A panel for each benchmark that both cover, with the accuracy against its percentile.
+
+    See Also
+    --------
+    oversquash.replication.published_sweep : The published rows themselves.
+
+    Notes
+    -----
+    Chapter :doc:`8 </book/08-distributions>` discusses where the two agree.
+
+    References
+    ----------
+    .. [1] Tori, Holst and Ginis, "The Effectiveness of Curvature-Based Rewiring and the Role of
+       Hyperparameters in GNNs Revisited", Learning on Graphs, 2024.
+
+    Examples
+    --------
+    >>> from oversquash import plots
+    >>> from oversquash.replication import stored
+    >>> runs = stored("table2").query("dataset == 'Texas'")
+    >>> majority = stored("baselines").set_index("dataset").majority
+    >>> figure = plots.beside_published(runs, stored("published"), majority)
+    """
     figure, parts = _by_dataset(
         runs[runs.dataset.isin(published.dataset)], columns=4, height=1.9, sharex=True
     )
@@ -142,9 +233,35 @@ def beside_published(runs: pd.DataFrame, published: pd.DataFrame, majority: pd.S
 
 
 def differences(table: pd.DataFrame) -> Figure:
-    """Plot the intervals of ``paired_differences`` or ``tuned_differences``, with ``arm`` as a column.
+    """Plot each arm's gain over no rewiring, with its interval.
 
-    An infinite interval is a dotted line across its panel.
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        A result of ``paired_differences`` or ``tuned_differences``, with ``arm`` as a column, or several with
+        a ``dataset`` column.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A panel for each data set. An infinite interval is a dotted line across its panel.
+
+    See Also
+    --------
+    oversquash.sweeps.statistics.paired_differences : The gain of the average configuration.
+    oversquash.sweeps.statistics.tuned_differences : The gain after tuning.
+
+    Notes
+    -----
+    Chapter :doc:`9 </book/09-fair-comparison>` explains how to read the intervals.
+
+    Examples
+    --------
+    >>> from oversquash import plots
+    >>> from oversquash.replication import stored
+    >>> from oversquash.sweeps.statistics import paired_differences
+    >>> runs = stored("fair").query("dataset == 'Texas'")
+    >>> figure = plots.differences(paired_differences(runs).reset_index())
     """
     figure, parts = _by_dataset(table[table.arm != "None"], columns=3, height=1.75, sharey=True)
     for _, rows, ax in parts:
@@ -163,7 +280,34 @@ def differences(table: pd.DataFrame) -> Figure:
 
 
 def budget_curves(runs: pd.DataFrame, select_by: str = "val_accuracy") -> Figure:
-    """Plot each arm's expected test accuracy against the number of configurations tried."""
+    """Plot each arm's expected test accuracy against the number of configurations tried.
+
+    Parameters
+    ----------
+    runs : pandas.DataFrame
+        The runs of a :func:`~oversquash.sweep`, or of several with a ``dataset`` column.
+    select_by : {"val_accuracy", "test_accuracy"}, default "val_accuracy"
+        The score by which the best configuration is chosen. Choosing by the test accuracy flatters every arm.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A panel for each data set, with a curve for each arm.
+
+    See Also
+    --------
+    oversquash.sweeps.statistics.expected_best : The values of the curves.
+
+    Notes
+    -----
+    Chapter :doc:`8 </book/08-distributions>` explains the curves.
+
+    Examples
+    --------
+    >>> from oversquash import plots
+    >>> from oversquash.replication import stored
+    >>> figure = plots.budget_curves(stored("fair").query("dataset == 'Cora'"))
+    """
     figure, parts = _by_dataset(runs, columns=3, height=2.3)
     for _, rows, ax in parts:
         for arm, curve in statistics.expected_best(rows, select_by).items():
@@ -176,7 +320,32 @@ def budget_curves(runs: pd.DataFrame, select_by: str = "val_accuracy") -> Figure
 
 
 def variance_shares(runs: pd.DataFrame) -> Figure:
-    """Plot the share of the variance in test accuracy that each hyperparameter explains."""
+    """Plot the share of the variance in test accuracy that each hyperparameter, or the arm, explains.
+
+    Parameters
+    ----------
+    runs : pandas.DataFrame
+        The runs of a :func:`~oversquash.sweep`, or of several with a ``dataset`` column.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A table of shaded shares, with a row for each data set.
+
+    See Also
+    --------
+    oversquash.sweeps.statistics.variance_explained : The shares themselves.
+
+    Notes
+    -----
+    Chapter :doc:`8 </book/08-distributions>` finds that the hyperparameters matter more than the arm.
+
+    Examples
+    --------
+    >>> from oversquash import plots
+    >>> from oversquash.replication import stored
+    >>> figure = plots.variance_shares(stored("fair").query("dataset == 'Cora'"))
+    """
     runs = runs if "dataset" in runs else runs.assign(dataset="")
     shares = pd.DataFrame(
         {name: statistics.variance_explained(rows) for name, rows in runs.groupby("dataset", sort=False)}

@@ -22,7 +22,35 @@ def _ranges(ax: Axes, names: pd.Series, percentiles: pd.Series, colour: str) -> 
 
 
 def curvature_histograms(table: pd.DataFrame, measure: str = "BFc") -> Figure:
-    """Plot one histogram for each benchmark, from the ``curvatures`` table. The last bar is 2 and above."""
+    """Plot a histogram of the edges' curvature on each benchmark.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The stored table ``"curvatures"``.
+    measure : {"BFc", "BFc_3", "BFc_mod", "JLc"}, default "BFc"
+        The curvature. The table has no histograms of the two AFc measures, which are unbounded.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A panel for each benchmark, with bars 0.1 wide. The last bar takes all that lies above it.
+
+    See Also
+    --------
+    oversquash.plots.curvature_ranges : Plot the ranges of all six measures.
+
+    Notes
+    -----
+    Chapter :doc:`5 </book/05-benchmarks>` discusses the figure.
+
+    Examples
+    --------
+    >>> from oversquash import plots
+    >>> from oversquash.replication import stored
+    >>> table = stored("curvatures").query("dataset in ['Texas', 'Cora']")
+    >>> figure = plots.curvature_histograms(table, "JLc")
+    """
     rows = table[table.measure == measure]
     figure, axes = panels(rows.dataset, columns=5, height=1.35, sharex=True, sharey=True)
     centres = np.linspace(-2, 2, 41)
@@ -37,7 +65,33 @@ def curvature_histograms(table: pd.DataFrame, measure: str = "BFc") -> Figure:
 
 
 def curvature_ranges(table: pd.DataFrame) -> Figure:
-    """Plot the range of every measure on every benchmark, from the ``curvatures`` table."""
+    """Plot the range of every measure on every benchmark.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The stored table ``"curvatures"``.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A panel for each measure. A hairline spans the extremes, a bar the 5th to the 95th percentile, and a
+        dot marks the median.
+
+    See Also
+    --------
+    oversquash.plots.curvature_histograms : Plot one measure in more detail.
+
+    Notes
+    -----
+    Chapter :doc:`2 </book/02-six-curvatures>` compares the measures' scales.
+
+    Examples
+    --------
+    >>> from oversquash import plots
+    >>> from oversquash.replication import stored
+    >>> figure = plots.curvature_ranges(stored("curvatures"))
+    """
     figure, axes = panels(table.measure.unique(), columns=3, height=2.6, sharey=True)
     for measure, ax in axes.items():
         rows = table[table.measure == measure]
@@ -51,7 +105,33 @@ def curvature_ranges(table: pd.DataFrame) -> Figure:
 
 
 def bug_errors(table: pd.DataFrame) -> Figure:
-    """Plot how often and how far BFc_mod departs from BFc, from the ``four-cycle-bug`` table."""
+    """Plot how often and how far BFc_mod departs from BFc.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The stored table ``"four-cycle-bug"``.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        For each benchmark, the shares of edges that are too high, too low and right, beside the range of the
+        errors.
+
+    See Also
+    --------
+    oversquash.replication.tori.findings.share_miscounted : The share of edges on which the two differ.
+
+    Notes
+    -----
+    Chapter :doc:`3 </book/03-four-cycle-bug>` explains the faulty count.
+
+    Examples
+    --------
+    >>> from oversquash import plots
+    >>> from oversquash.replication import stored
+    >>> figure = plots.bug_errors(stored("four-cycle-bug"))
+    """
     figure, (often, far) = plt.subplots(1, 2, sharey=True, figsize=(7.5, 3.8))
     left = np.zeros(len(table))
     parts = {
@@ -72,7 +152,32 @@ def bug_errors(table: pd.DataFrame) -> Figure:
 
 
 def dropped_nodes(table: pd.DataFrame) -> Figure:
-    """Plot, class by class, the nodes that the paper's component rule drops, from the ``datasets`` table."""
+    """Plot, class by class, the nodes that the paper's component rule drops.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The stored table ``"datasets"``.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A panel for each directed benchmark, with a bar for each class.
+
+    See Also
+    --------
+    oversquash.datasets.component_nodes : The rule.
+
+    Notes
+    -----
+    Chapter :doc:`5 </book/05-benchmarks>` explains why the rule drops them.
+
+    Examples
+    --------
+    >>> from oversquash import plots
+    >>> from oversquash.replication import stored
+    >>> figure = plots.dropped_nodes(stored("datasets"))
+    """
     sizes = table[table.directed].pivot(index="dataset", columns="component", values="class_sizes")
     figure, axes = panels(table[table.directed].dataset.unique(), columns=3, height=1.8)
     for dataset, ax in axes.items():

@@ -15,7 +15,33 @@ Tables = Callable[[str], pd.DataFrame]
 
 
 class Check(NamedTuple):
-    """One value or statement of a paper, beside ours. An extension leaves ``paper`` empty."""
+    """One value or statement of a paper, beside ours.
+
+    Parameters
+    ----------
+    item : str
+        What is compared, such as a benchmark's name.
+    paper : str
+        The paper's value, as text. An extension leaves it empty.
+    ours : str
+        Our value, as text.
+    agrees : bool
+        Whether the two agree by the claim's rule.
+
+    See Also
+    --------
+    oversquash.replication.scorecard.Claim : A statement with its checks.
+
+    Notes
+    -----
+    The :doc:`scorecard </book/scorecard>` shows each check as a row of its claim's card.
+
+    Examples
+    --------
+    >>> from oversquash.replication.scorecard import Check
+    >>> Check("Wisconsin", paper="1,703", ours="362", agrees=False).agrees
+    False
+    """
 
     item: str
     paper: str
@@ -27,20 +53,42 @@ class Check(NamedTuple):
 class Claim:
     """A table, figure, lemma or statement, with the checks that we made of it.
 
-    Attributes
+    Parameters
     ----------
-    source, where, statement
-        The paper, the place in it, and what it says there.
-    rule
+    source : str
+        The paper: ``TORI``, ``BALLA`` or ``CHAMI`` from this module, or ``EXTENSION`` for the book itself.
+    where : str
+        The place in the paper.
+    statement : str
+        What the paper says there.
+    rule : str
         When a check counts as agreeing.
-    chapter
+    checks : sequence of Check
+        One or more checks.
+    chapter : int
         The chapter that discusses it.
-    tables
+    tables : tuple of str, default ()
         The stored tables that the checks read. With none, they are computed on the spot.
-    caveat
+    caveat : str, default ""
         An assumption or a departure of ours that limits the comparison. It rules out a plain "reproduced".
-    note
+    note : str, default ""
         A remark with no bearing on the verdict.
+
+    See Also
+    --------
+    oversquash.replication.scorecard.claims : All the claims that the book checks.
+
+    Notes
+    -----
+    The :doc:`scorecard </book/scorecard>` explains the verdicts.
+
+    Examples
+    --------
+    >>> from oversquash.replication.scorecard import TORI, Check, Claim
+    >>> checks = [Check("Texas", paper="135", ours="135", agrees=True)]
+    >>> claim = Claim(TORI, "Appendix C.1", "The number of nodes.", "Equal.", checks, chapter=5)
+    >>> print(claim)
+    Appendix C.1: reproduced (1 of 1). The number of nodes.
     """
 
     source: str

@@ -26,20 +26,52 @@ SWEEPS = sweep_tables.SWEEPS | benchmark_sweeps.SWEEPS
 
 
 def replicate(name: str, datasets: str | Iterable[str] | None = None, **settings: object) -> pd.DataFrame:
-    """Compute one of the book's tables from the real data. Nothing is written.
+    """Compute one of the book's tables afresh, and store nothing.
+
+    Most tables need the benchmarks' files. Those on generated tasks, such as ``"tasks"``, ``"depths"`` and
+    ``"predictors"``, do not.
 
     Parameters
     ----------
-    name
-        A key of ``RECIPES``.
-    datasets
+    name : str
+        A key of ``oversquash.replication.RECIPES``. ``oversquash replicate --help`` says what each table
+        holds.
+    datasets : str or iterable of str, optional
         The benchmarks to cover. The default is all that the stored table covers.
-    settings
+    **settings
         Changes to the settings of the stored table, which its ``attrs["settings"]`` lists.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The table, with a first column ``dataset``. Its ``attrs`` give the settings, the time taken, the
+        versions and the hardware.
+
+    See Also
+    --------
+    oversquash.replication.stored : Read the copy that ships with the package.
+
+    Notes
+    -----
+    Chapter :doc:`3 </book/03-four-cycle-bug>` and later ones recompute a slice of a table in their "Run it
+    yourself" cells.
+
+    Examples
+    --------
+    Diagnose two small rings after each rewiring.
+
+    >>> from oversquash.replication import replicate
+    >>> table = replicate("predictors", "ring-4", graphs=2)
+    >>> table.set_index("arm").edges[["None", "random"]].tolist()
+    [8.0, 12.0]
+    >>> table.attrs["settings"]
+    {'graphs': 2, 'steps': 4, 'width': 16}
     """
     name = choose(name, RECIPES, "table")
     recipe = RECIPES[name]
-    wanted = [datasets] if isinstance(datasets, str) else datasets or recipe.datasets
+    if isinstance(datasets, str):
+        datasets = [datasets]
+    wanted = datasets or recipe.datasets
     names = [choose(dataset, recipe.datasets, f"benchmark for {name}") for dataset in wanted]
     if unknown := [setting for setting in settings if setting not in recipe.settings]:
         raise ValueError(

@@ -33,11 +33,13 @@ def _tables(results: Path | None) -> Tables:
 
 
 def claims(results: str | os.PathLike[str] | None = None) -> list[Claim]:
-    """Check every claim against the stored results. This needs no benchmark file.
+    """Check every claim of the two papers against the stored results.
+
+    The papers are those of Tori et al. [1]_ and of Balla. No benchmark file is needed.
 
     Parameters
     ----------
-    results
+    results : str or path, optional
         A folder that ``oversquash replicate`` wrote. Each whole table in it, and each benchmark's sweep,
         takes the place of the one that ships with the package.
 
@@ -45,6 +47,27 @@ def claims(results: str | os.PathLike[str] | None = None) -> list[Claim]:
     -------
     list of Claim
         Those of Tori et al., those of Balla, and then the book's own extensions.
+
+    See Also
+    --------
+    oversquash.plots.scorecard.Cards : Show claims in a notebook.
+    oversquash.plots.scorecard.tally : Plot how many have each verdict.
+
+    Notes
+    -----
+    The :doc:`scorecard </book/scorecard>` shows them all, each with its chapter.
+
+    References
+    ----------
+    .. [1] Tori, Holst and Ginis, "The Effectiveness of Curvature-Based Rewiring and the Role of
+       Hyperparameters in GNNs Revisited", Learning on Graphs, 2024.
+
+    Examples
+    --------
+    >>> from oversquash.replication.scorecard import claims
+    >>> first = claims()[0]
+    >>> first.where, first.verdict
+    ('Figure 2 and Listing 1', 'reproduced with a caveat')
     """
     table = _tables(None if results is None else Path(results))
     return [claim for part in _PARTS for claim in part.claims(table)]

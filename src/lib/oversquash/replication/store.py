@@ -18,18 +18,41 @@ def stacked(parts: dict[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def stored(name: str, folder: str | os.PathLike[str] = SHIPPED) -> pd.DataFrame:
-    """Read what ``oversquash replicate`` wrote: by default, the copy that ships with the package.
+    """Read a table or a sweep that ``oversquash replicate`` wrote.
 
-    A table's ``attrs`` give its settings (scale and seeds included), versions and hardware. For a sweep,
-    :func:`~oversquash.read_sweep` on one benchmark's folder gives them.
+    Parameters
+    ----------
+    name : str
+        The name of a table, such as ``"table1"``, or of a sweep: ``"table2"``, ``"fair"`` or ``"peers"``.
+    folder : str or path, optional
+        Where it was written. The default is the copy that ships with the package.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The rows of all benchmarks, with a first column ``dataset``. A table's ``attrs`` give its settings
+        (scale and seeds included), versions and hardware. For a sweep, :func:`~oversquash.read_sweep` on one
+        benchmark's folder gives them.
+
+    See Also
+    --------
+    oversquash.replication.replicate : Compute a table afresh.
+
+    Notes
+    -----
+    Chapter :doc:`5 </book/05-benchmarks>`, like the others, draws its benchmark-scale figures from these
+    tables.
 
     Examples
     --------
-    >>> stored("datasets").query("dataset == 'Texas'").nodes.tolist()
-    [183, 183, 135]
+    >>> from oversquash.replication import stored
+    >>> texas = stored("datasets").query("dataset == 'Texas'")
+    >>> texas.set_index("component").nodes.to_dict()
+    {'all': 183, 'largest': 183, 'paper': 135}
     """
     paths = {path.stem: path for path in sorted(Path(folder).glob("*.parquet"))}
-    paths |= {path.parts[-3]: path.parents[1] for path in sorted(Path(folder).glob("*/*/sweep.json"))}
+    for settings in sorted(Path(folder).glob("*/*/sweep.json")):  # NAME/BENCHMARK/sweep.json
+        paths[settings.parents[1].name] = settings.parents[1]
     if not paths:
         raise FileNotFoundError(f"{folder} holds no result tables.")
     path = paths[choose(name, paths, "table")]

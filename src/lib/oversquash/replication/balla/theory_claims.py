@@ -1,15 +1,22 @@
 """Balla's lemmas and theorem, tested by automatic differentiation on small examples."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from oversquash.datasets import tree
-from oversquash.graph import as_graph
+from oversquash.graph import Graph, as_graph
 from oversquash.replication.claim import BALLA, Check, Claim, Tables, equal
 from oversquash.sensitivity import influence, normalised_adjacency
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from oversquash.riemannian import RiemannianGCN, Space
 
 _RADIUS = 1.2
 _AT_RADIUS = f"The measured norm, at radius {_RADIUS}, does not exceed the printed bound."
@@ -23,7 +30,7 @@ def _at_most(item: str, bound: float, measured: float) -> Check:
     return Check(item, f"at most {bound:.4f}", f"{measured:.4f}", measured <= bound * (1 + 1e-9))
 
 
-def _stretches(space: Any) -> tuple[float, float]:
+def _stretches(space: Space) -> tuple[float, float]:
     """Return the Riemannian norms of D exp and D log at the pole, for a step along the last axis."""
     import torch
     from torch.autograd.functional import jacobian
@@ -51,47 +58,48 @@ def _lemmas() -> Iterator[Claim]:
     round_ = [name for name, space in spaces.items() if space.curvature_bounds[1] > 0]
     others = [name for name in spaces if name not in round_]
 
-    def lemma(where: str, statement: str, names: list[str], exp: bool, log: bool, **remarks: Any) -> Claim:
-        # At radius 0 a map's factor in β is 1, which leaves the bound on the other map.
-        checks = [
-            _at_most(
-                name,
-                beta(*spaces[name].curvature_bounds, _RADIUS * exp, _RADIUS * log, printed=True),
-                float(np.prod(norms[name], where=[exp, log])),
-            )
-            for name in names
-        ]
-        return Claim(BALLA, where, statement, _AT_RADIUS, checks, 11, **remarks)
+    def lemma(where: str, statement: str, names: list[str], exp: bool, log: bool, note: str = "") -> Claim:
+        checks = []
+        for name in names:
+            # At radius 0 a map's factor in β is 1, which leaves the bound on the other map.
+            radii = (_RADIUS if exp else 0, _RADIUS if log else 0)
+            bound = beta(*spaces[name].curvature_bounds, *radii, printed=True)
+            of_exp, of_log = norms[name]
+            measured = (of_exp if exp else 1) * (of_log if log else 1)
+            checks.append(_at_most(name, bound, measured))
+        return Claim(BALLA, where, statement, _AT_RADIUS, checks, 11, note=note)
 
-    yield lemma("Lemma 2", "‖D exp‖ is at most max(1, sn_k(r)/r).", list(spaces), True, False)
-    yield lemma("Lemma 2", "‖D log‖ is at most min(1, sn_K(r)/r), where K ≤ 0.", others, False, True)
+    yield lemma("Lemma 2", "‖D exp‖ is at most max(1, sn_k(r)/r).", list(spaces), exp=True, log=False)
+    yield lemma("Lemma 2", "‖D log‖ is at most min(1, sn_K(r)/r), where K ≤ 0.", others, exp=False, log=True)
     yield lemma(
         "Lemma 2",
         "The same bound on ‖D log‖, where K > 0.",
         round_,
-        False,
-        True,
+        exp=False,
+        log=True,
         note="Since log undoes exp, the bound is the reciprocal, max(1, r/sn_K(r)). The book uses that.",
     )
     yield lemma(
         "Lemma 1",
         "‖D exp‖ ‖D log‖ is at most β(k, K), in the two cases with K ≤ 0.",
         others,
-        True,
-        True,
+        exp=True,
+        log=True,
         note="We read the radius as standing outside the square roots, as it does in Lemma 2.",
     )
     yield lemma(
         "Lemma 1",
         "The same, in the two cases with K > 0.",
         round_,
-        True,
-        True,
+        exp=True,
+        log=True,
         note="These cases inherit Lemma 2's bound on the logarithm, and hold once that is corrected.",
     )
 
 
-def _network(space: Any, layers: int, graph: Any, act: str | None) -> tuple[Any, Any, Any]:
+def _network(
+    space: Space, layers: int, graph: Graph, act: str | None
+) -> tuple[RiemannianGCN, Tensor, Tensor]:
     """Return a network whose weights are identity matrices, seeded points for its inputs, and the arcs."""
     import torch
 
@@ -106,7 +114,7 @@ def _network(space: Any, layers: int, graph: Any, act: str | None) -> tuple[Any,
     return model, space.exp(_RADIUS * v / v.norm(dim=1, keepdim=True)), graph.to_pyg().edge_index
 
 
-def _beside_bounds(space: Any, layers: int, graph: Any, act: str | None = None) -> pd.DataFrame:
+def _beside_bounds(space: Space, layers: int, graph: Graph, act: str | None = None) -> pd.DataFrame:
     from oversquash.riemannian import theorem1
 
     pairs = [(0, source) for source in range(graph.num_nodes)]

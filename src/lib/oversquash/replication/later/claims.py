@@ -124,10 +124,8 @@ def _causes(table: Tables) -> Iterator[Claim]:
         "covered_edges": ("the audit", False),
     }
     checks = []
-    for key, row in (
-        power.query("predicts == 'gain'").droplevel("predicts").reindex(list(expected)).iterrows()
-    ):
-        name, predicts = expected[str(key)]
+    for diagnostic, (name, predicts) in expected.items():
+        row = power.loc[diagnostic, "gain"]
         ours = f"{row.correlation:.2f} ({row.low:.2f} to {row.high:.2f})"
         checks.append(Check(name, "", ours, (row.low > 0) == predicts))
     yield Claim(

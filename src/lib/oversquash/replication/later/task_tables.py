@@ -54,7 +54,12 @@ def generated(name: str) -> tuple[list[Data], int]:
     """
     family, _, dial = choose(name, TASKS, "generated task").partition("-")
     generate, graphs, _ = _FAMILIES[family]
-    layers = {"barbell": 3, "tree": int(dial) + 2}.get(family, int(dial))
+    if family == "barbell":
+        layers = 3
+    elif family == "tree":
+        layers = int(dial) + 2
+    else:
+        layers = int(dial)
     return generate(int(dial), graphs=graphs), layers
 
 

@@ -25,10 +25,45 @@ _COLUMNS = {
 
 
 def published_sweep(dataset: str) -> pd.DataFrame:
-    """Return Tori et al.'s published rows for a benchmark, under our column names.
+    """Return the results of the sweep that Tori et al. published, under our column names.
 
-    Each row is the mean over their 100 splits. Their arms drew their configurations separately, so rows with
-    the same ``configuration`` number are not paired. A row without a result is left out.
+    The files of [1]_ are fetched and checked as a benchmark's are. The authors' arms drew their
+    configurations separately, so rows with the same ``configuration`` number are not paired. A row without a
+    result is left out.
+
+    Parameters
+    ----------
+    dataset : str
+        Texas, Cornell, Wisconsin, Chameleon, Cora, CiteSeer or PubMed, in any letter case.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row for each ``arm`` and ``configuration``: the hyperparameters, and ``val_accuracy`` and
+        ``test_accuracy`` as means over the authors' 100 splits.
+
+    See Also
+    --------
+    oversquash.replication.stored : Our own sweep, ``"table2"``, and a summary of theirs, ``"published"``.
+    oversquash.sweep : Run such a sweep.
+
+    Notes
+    -----
+    Chapter :doc:`8 </book/08-distributions>` sets these results beside ours.
+
+    References
+    ----------
+    .. [1] Tori, Holst and Ginis, "The Effectiveness of Curvature-Based Rewiring and the Role of
+       Hyperparameters in GNNs Revisited", Learning on Graphs, 2024.
+
+    Examples
+    --------
+    This needs the published files.
+
+    >>> from oversquash.replication import published_sweep
+    >>> rows = published_sweep("Texas")  # doctest: +SKIP
+    >>> print(f"{rows.test_accuracy.median():.2%}")  # doctest: +SKIP
+    59.26%
     """
     dataset = choose(dataset, design.PUBLISHED_BENCHMARKS, "benchmark with a published sweep")
     parts = {}

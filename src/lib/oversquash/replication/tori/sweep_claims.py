@@ -58,7 +58,8 @@ def _top_tenth_ranges(scores: np.ndarray, resamples: int = 2000) -> dict[str, np
     """Return the middle 95% of the best tenth's mean and deviation, over redrawn samples of the scores."""
     draws = np.sort(np.random.default_rng(0).choice(scores, (resamples, len(scores))))
     best = draws[:, -len(scores) // 10 :]
-    summaries = {"mean": best.mean(axis=1), "std": best.std(axis=1, ddof=min(1, best.shape[1] - 1))}
+    ddof = 1 if best.shape[1] > 1 else 0
+    summaries = {"mean": best.mean(axis=1), "std": best.std(axis=1, ddof=ddof)}
     return {name: np.quantile(values, [0.025, 0.975]) for name, values in summaries.items()}
 
 
@@ -71,7 +72,8 @@ def _table2(table: Tables, scores: pd.DataFrame, top: pd.DataFrame) -> Iterator[
     def part(statement: str, paper: pd.DataFrame, column: str, note: str = "") -> Claim:
         checks = []
         for (name, arm), value in paper.stack().items():
-            ours, (low, high) = top[column][name, arm], ranges[name, arm][column]
+            ours = top[column][name, arm]
+            low, high = ranges[name, arm][column]
             agrees = low <= value <= high or abs(value - ours) <= 1
             checks.append(
                 Check(f"{name}, {arm}", f"{value:.2f}", f"{ours:.2f} ({low:.1f} to {high:.1f})", agrees)
@@ -239,7 +241,8 @@ def claims(table: Tables) -> Iterator[Claim]:
     """Check the design of the search, Table 2, Figure 3, and what the paper reads from them."""
     sweeps = table("table2").groupby("dataset", sort=False)
     scores = sweeps.apply(statistics.by_configuration).reset_index(level=0).reset_index(drop=True)
-    top, gains = 100 * sweeps.apply(statistics.top_tenth), sweeps.apply(statistics.paired_differences)
+    top = 100 * sweeps.apply(statistics.top_tenth)
+    gains = sweeps.apply(statistics.paired_differences)
     yield from _design(table)
     yield from _table2(table, scores, top)
     yield from _figure3(table, gains, scores)
