@@ -26,21 +26,26 @@ sphinx:
   recursive_update: true
   extra_extensions:
     - sphinx.ext.autodoc
-    - sphinx.ext.napoleon
+    - sphinx.ext.autosummary
+    - numpydoc
     - sphinx_proof
     - sphinx_exercise
     - sphinx-mathjax-offline
   local_extensions:
+    book_api: tools
     book_pages: tools
     book_reading: tools
   config:
     autodoc_member_order: bysource
     autodoc_typehints: none
+    autosummary_generate: false  # tools/book_api.py writes the objects' pages
     bibtex_reference_style: author_year
     myst_heading_anchors: 3
-    napoleon_use_ivar: true
     nb_execution_raise_on_error: true
     nb_merge_streams: true
+    numpydoc_show_class_members: false
+    copybutton_prompt_is_regexp: true
+    copybutton_prompt_text: '>>> |\.\.\. '  # an example is copied without its prompts and its output
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_js_files: [book.js]

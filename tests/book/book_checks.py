@@ -11,7 +11,7 @@ import zipfile
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 import nbformat
 import pytest
@@ -32,6 +32,11 @@ SITE = BUILD / "html"
 PAGES = sorted(
     path.relative_to(SITE).as_posix() for path in [*SITE.glob("*.html"), *SITE.glob("book/**/*.html")]
 )
+# The objects' pages are all made alike. A browser opens a few, and the rest are read as files.
+OBJECT_PAGES = [page for page in PAGES if page.startswith("book/manual/api/")]
+SAMPLE = ["sweep", "EdgeCurvature-class", "replication.tori.findings.ranks_of_tuned_settings"]
+BROWSED = [page for page in PAGES if page not in ("index.html", *OBJECT_PAGES)]  # the first is a redirect
+BROWSED += [f"book/manual/api/oversquash.{name}.html" for name in SAMPLE]
 INSPECT = Path(__file__).with_name("book_checks.js").read_text(encoding="utf-8")
 AXE = Axe()
 AXE_RULES = [
@@ -46,7 +51,7 @@ AXE_RULES = [
 AXE_RULES += ["input-button-name", "aria-command-name", "aria-input-field-name", "aria-toggle-field-name"]
 
 each_device = pytest.mark.parametrize("device", DEVICES)
-each_page = pytest.mark.parametrize("page", [page for page in PAGES if page != "index.html"])  # a redirect
+each_page = pytest.mark.parametrize("page", BROWSED)
 each_colour_mode = pytest.mark.parametrize("mode", ["light", "dark"])
 expect.set_options(timeout=30_000)
 
@@ -97,12 +102,17 @@ def tab(browser, origin, device):
 
 
 @cache
+def parsed(path):
+    return BeautifulSoup(path.read_bytes(), "html.parser")
+
+
+@cache
 def anchors(path):
-    return {tag["id"] for tag in BeautifulSoup(path.read_bytes(), "html.parser").find_all(id=True)}
+    return {tag["id"] for tag in parsed(path).find_all(id=True)}
 
 
-def broken_links(tab, origin):
-    for link in set(tab.eval_on_selector_all("a[href]", "links => links.map(link => link.href)")):
+def broken_links(links, origin):
+    for link in set(links):
         address = urlsplit(link)
         if address.netloc == urlsplit(origin).netloc:
             path = BUILD / unquote(address.path).lstrip("/")
@@ -124,7 +134,8 @@ def inaccessible(tab):
 
 
 def faults(tab, origin):
-    return [*tab.evaluate(INSPECT), *broken_links(tab, origin), *inaccessible(tab), *tab.faults]
+    links = tab.eval_on_selector_all("a[href]", "links => links.map(link => link.href)")
+    return [*tab.evaluate(INSPECT), *broken_links(links, origin), *inaccessible(tab), *tab.faults]
 
 
 def test_the_book_has_been_built():
@@ -169,6 +180,36 @@ def test_the_page_works_by_keyboard_on_a_laptop_in_the_light(page, tab, origin):
     work_every_control(tab)
     found = faults(tab, origin)
     assert not found, "\n".join(found)
+
+
+def test_the_overview_leads_to_every_objects_page_and_the_menu_to_none():
+    overview = parsed(SITE / "book/manual/api.html")
+    linked = {link["href"].partition("#")[0] for link in overview.select("article td:first-child a")}
+    assert OBJECT_PAGES and {f"book/manual/{page}" for page in linked} == set(OBJECT_PAGES)
+    assert not overview.select(".bd-sidebar-primary a[href^='api/']")
+
+
+def test_the_objects_pages_have_no_broken_link_and_no_raw_markup(origin):
+    found = []
+    for page in OBJECT_PAGES:
+        whole = parsed(SITE / page)
+        links = [urljoin(origin + page, link["href"]) for link in whole.select("a[href]")]
+        found += [f"{page}: {fault}" for fault in broken_links(links, origin)]
+        for name in whole.select("article .seealso code.xref"):
+            if not name.find_parent("a"):
+                found.append(f"{page}: See Also has no link for {name.text}")
+        for text in whole.article.find_all(string=re.compile(r"`|\]_|^-{4,}", re.MULTILINE)):
+            if not text.find_parent(["pre", "code"]):
+                found.append(f"{page}: raw markup: {text[:80]}")
+    assert not found, "\n".join(found)
+
+
+def test_an_example_is_copied_without_its_prompts_and_its_output(tab, origin):
+    tab.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    visit(tab, f"{origin}book/manual/api/oversquash.datasets.tree.html")
+    tab.locator("article button.copybtn").click()
+    copied = tab.evaluate("navigator.clipboard.readText()")
+    assert copied.splitlines() == ["from oversquash.datasets import tree", "list(tree(depth=2).edges)"]
 
 
 def test_a_faulty_page_is_caught(tab, origin):
@@ -260,6 +301,18 @@ def test_a_search_lists_the_right_page_first(words, first, tab, origin):
     expect(tab.locator("ul.search li a").first).to_have_attribute("href", re.compile(f"book/{first}"))
 
 
+def test_a_search_lists_an_objects_page_after_the_chapters_unless_it_is_named(tab, origin):
+    def results(words):
+        tab.goto(f"{origin}search.html?q={words}")
+        expect(tab.locator(".search-summary")).to_contain_text("Search finished")
+        expect(tab.locator("ul.search li a[href*='manual/api/']").first).to_be_attached()
+        return tab.eval_on_selector_all("ul.search li > a", "links => links.map(link => link.href)")
+
+    is_an_object = ["manual/api/" in link for link in results("curvature")]
+    assert is_an_object == sorted(is_an_object)
+    assert "api/oversquash.edge_curvature.html" in results("edge_curvature")[0]
+
+
 def test_printing_unfolds_the_solutions(tab, origin):
     visit(tab, f"{origin}book/02-six-curvatures.html")
     tab.evaluate(
@@ -294,6 +347,6 @@ def test_the_page_on_colab_offers_the_wheel(tab, origin):
 def test_no_solution_is_in_the_site():
     notebooks = [nbformat.read(path, 4) for path in SITE.rglob("*.ipynb")]
     text = "\n".join(cell.source for notebook in notebooks for cell in notebook.cells)
-    text += "\n".join(BeautifulSoup((SITE / page).read_bytes(), "html.parser").text for page in PAGES)
+    text += "\n".join(parsed(SITE / page).text for page in PAGES)
     assert "YOUR CODE HERE" in text
     assert not [line for name in sources() for line in answer_lines(name) if line in text]
