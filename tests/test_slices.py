@@ -4,6 +4,7 @@ import io
 import signal
 import sys
 import threading
+from functools import partial
 from importlib import import_module
 
 import networkx as nx
@@ -80,7 +81,10 @@ def test_sdrf_may_pause_within_a_step(method, options, monkeypatch):
     assert len(whole) and osq.rewire(G, method, steps=300, tau=2, **options).trace.equals(whole)
 
 
-def test_after_ctrl_c_no_thread_takes_another_slice():
+def test_after_ctrl_c_no_thread_takes_another_slice(request):
+    # A job that a script starts in the background ignores the signal.
+    request.addfinalizer(partial(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT)))
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     interrupted, taken = threading.Event(), []
 
     def work(parts):

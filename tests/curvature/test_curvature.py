@@ -11,11 +11,12 @@ from scipy.optimize import linprog
 
 import oversquash as osq
 from oversquash.curvature import formulas, reference
+from oversquash.curvature.measures import MEASURE_TABLE
 from oversquash.datasets import barbell, sample_graph
 from support import graphs, run_python
 
 
-def assert_matches_reference(G, measures=osq.MEASURES, edges=None):
+def assert_matches_reference(G, measures=tuple(reference.DEFINITIONS), edges=None):
     graph = osq.as_graph(G)
     for measure in measures:
         curvature = osq.edge_curvature(graph, measure)
@@ -38,7 +39,7 @@ def assert_matches_reference(G, measures=osq.MEASURES, edges=None):
     ],
 )
 def test_known_values(G, edge, values):
-    for measure, value in zip(osq.MEASURES, map(Fraction, values.split()), strict=True):
+    for measure, value in zip(reference.DEFINITIONS, map(Fraction, values.split()), strict=True):
         curvature = osq.edge_curvature(G, measure)
         assert curvature.exact(*edge) == reference.DEFINITIONS[measure](G, *edge) == value
         assert curvature[edge] == curvature[edge[::-1]] == float(value)
@@ -177,9 +178,9 @@ def test_fractions_compare_exactly(a, b, c, d, scale):
 
 
 def test_degrees_that_would_overflow_are_refused():
-    formulas.check_range(formulas.BFC, np.array([2]), np.array([10**8]))
+    formulas.check_range(MEASURE_TABLE["BFc"], np.array([2]), np.array([10**8]))
     with pytest.raises(OverflowError, match="64 bits"):
-        formulas.check_range(formulas.BFC, np.array([2**20]), np.array([2**20]))
+        formulas.check_range(MEASURE_TABLE["BFc"], np.array([2**20]), np.array([2**20]))
 
 
 def test_to_pyg_gives_each_arc_its_edges_value():

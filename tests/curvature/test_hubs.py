@@ -125,7 +125,7 @@ def test_two_hubs_with_nothing_to_merge_are_refused_with_the_reason():
 def test_counting_the_whole_graph_again_changes_no_step_of_sdrf(G, measure, bound):
     plain = osq.sdrf(G, measure, steps=12, tau=3, removal_bound=bound)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(flow, "_recount_all_cost", lambda net, edges: 0)
+        patch.setattr(flow, "_recount_all_cost", lambda graph: 0)
         assert osq.sdrf(G, measure, steps=12, tau=3, removal_bound=bound).trace.equals(plain.trace)
 
 

@@ -25,6 +25,7 @@ from oversquash import _cuda
 from oversquash.curvature import reference
 from oversquash.curvature._kernels import counting
 from oversquash.curvature._kernels import cuda as gpu_curvature
+from oversquash.curvature.measures import MEASURE_TABLE
 from oversquash.datasets import PAPER_BENCHMARKS, planted_partition, sample_graph
 from oversquash.training._cuda import launch as gpu_training
 from oversquash.training.inputs import prepare
@@ -60,10 +61,10 @@ def watched():
 
 
 def assert_same_counts(graph, measures=osq.MEASURES):
-    for code in map(osq.MEASURES.index, measures):
+    for measure in map(MEASURE_TABLE.get, measures):
         with gpu_curvature._gpu(None) as xp:
-            counts = gpu_curvature.count(xp, gpu_curvature.upload(xp, graph), code)[2]
-        for ours, theirs in zip(counts, counting.count(graph, code), strict=True):
+            counts = gpu_curvature.count(xp, gpu_curvature.upload(xp, graph), measure)[2]
+        for ours, theirs in zip(counts, counting.count(graph, measure), strict=True):
             np.testing.assert_array_equal(gpu_curvature._download(ours), theirs, strict=True)
 
 
@@ -72,7 +73,7 @@ def assert_same_counts(graph, measures=osq.MEASURES):
 @example(sample_graph())
 @example(nx.empty_graph(2))
 def test_small_graphs_match_the_reference(G):
-    for measure in osq.MEASURES:
+    for measure in reference.DEFINITIONS:
         curvature = osq.edge_curvature(G, measure, device="cuda")
         assert (curvature.device, len(curvature)) == ("cuda", len(G.edges))
         for edge in G.edges:
@@ -87,7 +88,7 @@ def test_small_launches_count_as_the_cpu_does(monkeypatch, short_row, seed):
     monkeypatch.setattr(gpu_curvature, "_AT_ONCE", 29 if SIMULATED else 300)
     G = nx.bipartite.random_graph(*((4, 6) if SIMULATED else (20, 50)), 0.7, seed=seed)
     G.add_edges_from([(0, 1), (4, 5), (2, "leaf")])
-    assert counting.count(osq.as_graph(G), 0).gamma.max() > 1
+    assert counting.count(osq.as_graph(G), MEASURE_TABLE["BFc"]).gamma.max() > 1
     assert_same_counts(osq.as_graph(G), ["BFc", "BFc_mod", "AFc_4"])
 
 

@@ -1,3 +1,4 @@
+import ast
 import json
 import os
 import re
@@ -5,6 +6,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 import torch
@@ -23,6 +25,7 @@ from oversquash.training.protocol import LAUNCHES, Options
 from support import run_python
 
 pytestmark = pytest.mark.cuda
+CHECKS = Path(__file__).with_name("cuda_checks.py")
 DATA = planted_partition(60)
 SMALL = {"configurations": 1, "splits": 1, "arms": ["None"], "space": {"width": 16}}
 
@@ -40,17 +43,44 @@ def python(*arguments, simulated):
     # Numba picks the simulator when it is imported, so this needs a process of its own.
     pytest.importorskip("numba_cuda")
     environment = os.environ | {"NUMBA_ENABLE_CUDASIM": str(int(simulated))}
-    done = subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    return subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, text=True)
 
 
-def test_the_kernels_on_a_gpu_or_in_the_simulator():
-    python("-m", "pytest", "-q", Path(__file__).with_name("cuda_checks.py"), simulated=not has_gpu())
+def check_names():
+    """List the tests of cuda_checks.py that apply here. Importing it would take the other process."""
+    statements = []
+    for node in ast.parse(CHECKS.read_text(encoding="utf-8")).body:
+        if isinstance(node, ast.If):  # if SIMULATED
+            statements += node.orelse if has_gpu() else node.body
+        else:
+            statements.append(node)
+    return [node.name for node in statements if getattr(node, "name", "").startswith("test_")]
+
+
+@pytest.fixture(scope="module")
+def outcomes(tmp_path_factory):
+    """Run all the checks in one process, and return for each the faults of each of its cases."""
+    report = tmp_path_factory.mktemp("cuda") / "report.xml"
+    done = python("-m", "pytest", "-q", CHECKS, f"--junitxml={report}", simulated=not has_gpu())
+    assert done.returncode in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED), done.stdout + done.stderr
+    cases = {}
+    for case in ElementTree.parse(report).iter("testcase"):
+        faults = [f"{case.get('name')}: {part.tag}\n{part.text}" for part in case]
+        cases.setdefault(case.get("name").partition("[")[0], []).append(faults)
+    assert sorted(cases) == sorted(check_names())
+    return cases
+
+
+@pytest.mark.parametrize("name", check_names())
+def test_on_a_gpu_or_in_the_simulator(name, outcomes):
+    faults = [fault for case in outcomes[name] for fault in case]
+    assert not faults, "\n\n".join(faults)
 
 
 def test_the_kernels_compile_for_a_t4():
-    ptx = json.loads(python(Path(__file__).with_name("cuda_compile.py"), simulated=False))
+    done = python(Path(__file__).with_name("cuda_compile.py"), simulated=False)
+    assert done.returncode == 0, done.stderr
+    ptx = json.loads(done.stdout)
     assert set(ptx) == {"count_triangles", "count_cycles", "apply_formula", "fit"}
     for name, text in ptx.items():
         assert ".target sm_75" in text
@@ -134,7 +164,7 @@ def test_results_record_the_device(tmp_path):
 @pytest.mark.data
 def test_a_named_sweep_loads_its_data_once_and_the_command_overrides_the_file(tmp_path, monkeypatch):
     loaded = []
-    for module in (splits, osq.sweeps.runner):
+    for module in (splits, osq.sweeps.experiment):
         monkeypatch.setattr(module, "load", lambda *names: loaded.append(names) or osq.load(*names))
     lines = ['data = "Texas"', 'store = "out"', 'device = "cuda"', "configurations = 1", "splits = 1"]
     (tmp_path / "s.toml").write_text("\n".join([*lines, 'arms = ["None"]', "[space]", "width = 16"]))

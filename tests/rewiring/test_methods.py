@@ -18,7 +18,7 @@ from oversquash import transforms
 from oversquash.curvature.ollivier import transport_plan
 from oversquash.datasets import barbell, planted_partition
 from oversquash.rewiring import reference
-from oversquash.rewiring.method import shuffled
+from oversquash.rewiring.borf import _shuffled
 from support import edge_set, graphs, run_python
 
 pytestmark = pytest.mark.filterwarnings("ignore:.* stopped after")
@@ -200,7 +200,7 @@ def test_borf_supports_the_lowest_edge_and_removes_the_highest(G, seed):
 def test_a_borf_batch_works_from_one_set_of_curvatures(seed):
     G = osq.as_graph(nx.karate_club_graph()).to_networkx()
     run = osq.borf(G, steps=5, batches=1, seed=seed)
-    renumbered, old = shuffled(osq.as_graph(G), np.random.default_rng([seed, 0]))
+    renumbered, old = _shuffled(osq.as_graph(G), np.random.default_rng([seed, 0]))
     lowest = sorted(old[renumbered.edges].tolist(), key=lambda edge: round(ollivier(G, *edge), 9))
     for step, (edge, pair) in enumerate(zip(lowest[:5], added(run), strict=True)):
         assert leads_an_optimal_plan(G, edge, pair, run.trace.score[step], edge_set(added(run)[:step]))

@@ -11,48 +11,55 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import oversquash as osq
+from oversquash.curvature.measures import MEASURE_TABLE
 from oversquash.curvature.reference import DEFINITIONS
 from oversquash.datasets import barbell
 from oversquash.rewiring import reference
-from oversquash.rewiring._kernels import candidates, flow
+from oversquash.rewiring._kernels import candidates, flow, network, step, survey
 from support import edge_set, graphs, run_python
 
 pytestmark = pytest.mark.filterwarnings("ignore:SDRF stopped")
-each_measure = pytest.mark.parametrize("measure", osq.MEASURES)
+each_measure = pytest.mark.parametrize("measure", DEFINITIONS)
 with_and_without_removal = pytest.mark.parametrize(
     "bounds", [st.none(), st.sampled_from([-1, 0, 0.5, 1.2, 3])], ids=["adding", "removing"]
 )
 
 
 def assert_curvatures_are_maintained(state, G, measure):
-    code = osq.MEASURES.index(measure)
-    present = np.flatnonzero(state.low.bottom)
+    kept = state.standings
+    present = np.flatnonzero(kept.low.bottom)
     assert edge_set(state.net.ends[present].tolist()) == edge_set(G.edges)
-    settled = copy.deepcopy(state)
+    settled = copy.deepcopy(kept)
     for edge in present:
         truth = DEFINITIONS[measure](G, *state.net.ends[edge].tolist())
-        for order, sign in [(state.low, 1), (state.high, -1)][: 1 + bool(len(state.high.top))]:
-            kept = Fraction(int(order.top[edge]), int(order.bottom[edge]))
-            assert kept <= sign * truth if state.stale[edge] else kept == sign * truth
-        flow.recount(settled, code, edge)
+        for order, sign in [(kept.low, 1), (kept.high, -1)][: 1 + bool(len(kept.high.top))]:
+            value = Fraction(int(order.top[edge]), int(order.bottom[edge]))
+            assert value <= sign * truth if kept.stale[edge] else value == sign * truth
+        step.recount(state.net, settled, state.survey, edge)
         assert Fraction(int(settled.low.top[edge]), int(settled.low.bottom[edge])) == truth
 
 
-def assert_gains_are_right(state, G, measure, edge):
-    code, net, s = osq.MEASURES.index(measure), state.net, state.scratch
-    i, j = flow.oriented(net, edge)
-    count, best = candidates.score(net, s, code, i, j, *candidates.survey(net, s, code, i, j))
+def assert_gains_are_right(state, G, measure, number):
+    net, s, record = state.net, state.survey, MEASURE_TABLE[measure]
+    i, j = network.oriented(net, number)
+    edge = candidates.Edge(i, j, *survey.survey(net, s, record.cycles, i, j))
+    counts, bests = zip(
+        candidates.score_triangles(net, s, state.triangles, record.number, record.cycles, edge),
+        candidates.score_pairs(net, s, state.pairs, record.number, record.cycles, edge),
+        strict=True,
+    )
+    count, best = sum(counts), max(bests)
     before, gains = DEFINITIONS[measure](G, i, j), reference.gains(G, i, j, measure)
     assert count == len(gains)
     assert best == float(before + max(gains.values(), default=-math.inf))
     for (k, l), gain in gains.items():
         if ends := {k, l} & {i, j}:
             (node,) = {k, l} - ends
-            assert s.triangle_value[node] == float(before + gain)
+            assert state.triangles.value[node] == float(before + gain)
         else:
             k, l = (k, l) if G.has_edge(i, k) and G.has_edge(j, l) else (l, k)
-            assert s.pair_value[s.kind[k], s.kind[l]] == float(before + gain)
-    candidates.forget(net, s, i, j)
+            assert state.pairs.value[state.pairs.kind[k], state.pairs.kind[l]] == float(before + gain)
+    survey.forget(net, s, i, j)
 
 
 @each_measure
@@ -60,14 +67,15 @@ def assert_gains_are_right(state, G, measure, edge):
 @settings(max_examples=30)
 @given(G=graphs(max_nodes=12).filter(lambda G: G.edges), tau=st.sampled_from([0, 2, 100]), data=st.data())
 def test_every_step_equals_a_recomputation(measure, bounds, G, tau, data):
-    bound, code, rng = data.draw(bounds), osq.MEASURES.index(measure), np.random.default_rng(len(G.edges))
-    state = flow.start(osq.as_graph(G), code, 8, removal=bound is not None)
+    bound, rng = data.draw(bounds), np.random.default_rng(len(G.edges))
+    state = flow.start(osq.as_graph(G), MEASURE_TABLE[measure], 8, removal=bound is not None)
     for uniform in rng.random(8):
-        options = float(tau), float(bound or 0), False, np.array([uniform]), np.empty(1, flow.STEP)
-        taken, _ = flow.advance(state, code, *options)
+        options = float(tau), float(bound or 0), False, np.array([uniform]), np.empty(1, step.STEP)
+        taken, _ = step.advance(state, *options)
         assert taken == reference.step(G, measure, tau, bound, uniform)
         assert_curvatures_are_maintained(state, G, measure)
-        for edge in {int(state.low.winner[1]), *rng.choice(np.flatnonzero(state.low.bottom), 2).tolist()}:
+        low = state.standings.low
+        for edge in {int(low.winner[1]), *rng.choice(np.flatnonzero(low.bottom), 2).tolist()}:
             assert_gains_are_right(state, G, measure, edge)
 
 
@@ -80,7 +88,7 @@ def test_a_long_run_gives_the_graph_of_the_reference(measure, bound):
     assert edge_set(run.graph.edges) == edge_set(reference.sdrf(G, measure, steps, 5, bound, seed=3).edges)
 
 
-@given(graphs(), st.sampled_from(osq.MEASURES), st.sampled_from([None, -5, 0.5]))
+@given(graphs(), st.sampled_from(list(DEFINITIONS)), st.sampled_from([None, -5, 0.5]))
 def test_the_trace_replays_the_run_and_components_survive(G, measure, bound):
     G = nx.relabel_nodes(G, str)
     run, replay = osq.sdrf(G, measure, steps=6, tau=1, removal_bound=bound), G.copy()
@@ -113,6 +121,25 @@ for measure in osq.MEASURES:
     print(osq.sdrf(G, measure, steps=30, tau=3, removal_bound=0.4, seed=7).trace.to_csv())
 """
     assert run_python(code, NUMBA_NUM_THREADS="1") == run_python(code, NUMBA_NUM_THREADS="5")
+
+
+def test_without_compiling_the_kernels_are_plain_python_and_give_the_same_results():
+    code = """
+import inspect, warnings
+import networkx as nx, oversquash as osq
+from oversquash.rewiring._kernels.step import advance
+warnings.simplefilter("error", RuntimeWarning)
+print(inspect.isfunction(advance))
+hub = nx.complete_bipartite_graph(3, 70)  # whose rows take more than one word of bits
+for G in (nx.powerlaw_cluster_graph(30, 3, 0.5, seed=0), nx.gnp_random_graph(14, 0.5, seed=0), hub):
+    for measure in osq.MEASURES:
+        print(osq.edge_curvature(G, measure).to_frame().to_csv())
+        print(osq.sdrf(G, measure, steps=8, tau=3, removal_bound=0.1).trace.to_csv())
+print(osq.aware_sdrf([osq.datasets.barbell(8)], steps=9).trace.to_csv())
+"""
+    plain, compiled = run_python(code, NUMBA_DISABLE_JIT="1").split("\n"), run_python(code).split("\n")
+    assert (plain[0], compiled[0]) == ("True", "False")
+    assert plain[1:] == compiled[1:]
 
 
 @pytest.mark.parametrize("tau", [500, 1e300, math.inf])

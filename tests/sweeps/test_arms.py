@@ -1,5 +1,7 @@
 """What a user's arm may return."""
 
+from functools import partial
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -7,10 +9,11 @@ import pytest
 import torch
 from torch_geometric import transforms
 from torch_geometric.data import Data
+from torch_geometric.utils import dropout_edge
 
 import oversquash as osq
 from oversquash.datasets import planted_partition, ring_transfer
-from oversquash.sweeps.arms import ARMS, PEERS, UNBUDGETED
+from oversquash.sweeps.arms import ARM_TABLE
 from oversquash.transforms import SDRF, FoSR
 
 DATA = planted_partition(60)
@@ -90,5 +93,53 @@ def test_every_arm_trains_on_graphs_of_one_node_or_without_edges():
     graphs += [Data(x=torch.ones(n, 3), edge_index=torch.empty(2, 0, dtype=torch.long)) for n in (1, 2)]
     for number, graph in enumerate(graphs):
         graph.y = torch.tensor([number % 2])
-    runs = osq.sweep(graphs, **SMALL, arms=[*ARMS, *PEERS, *UNBUDGETED])
+    runs = osq.sweep(graphs, **SMALL, arms=list(ARM_TABLE))
     assert np.isfinite(runs.test_accuracy).all()
+
+
+def thinned(data, share=0.5):
+    return dropout_edge(data.edge_index, share, force_undirected=True)[0]
+
+
+def test_a_transform_is_an_arm_that_is_named_by_its_options():
+    both = transforms.Compose([transforms.TwoHop(), FoSR(steps=1)])
+    arms = [FoSR(steps=3), FoSR(steps=5), transforms.TwoHop(), both]
+    added = osq.sweep(DATA, **SMALL, arms=arms).set_index("arm").edges_added
+    two_hops = (transforms.TwoHop()(DATA).num_edges - DATA.num_edges) // 2
+    assert added.to_dict() == {
+        "FoSR(steps=3, seed=0, warm_up=50, iterations=1)": 3,
+        "FoSR(steps=5, seed=0, warm_up=50, iterations=1)": 5,
+        "TwoHop()": two_hops,
+        "Compose([ TwoHop(), FoSR(steps=1, seed=0, warm_up=50, iterations=1) ])": two_hops + 1,
+    }
+
+
+def test_a_dictionary_names_any_callable_and_a_transform_trains_as_its_function_does():
+    arms = {"None": None, "a": lambda data: osq.fosr(data, steps=3).graph, "b": FoSR(steps=3), "c": "BFc"}
+    runs = osq.sweep(DATA, **SMALL, arms=arms).set_index("arm")
+    assert runs.edges_added.to_dict() == {"None": 0, "a": 3, "b": 3, "c": 2}
+    assert runs.loc["a"].equals(runs.loc["b"])
+
+
+def test_an_arm_that_draws_with_pytorch_is_seeded_by_the_configuration_and_resumes(tmp_path):
+    options = {"splits": 1, "space": {"width": 16}, "arms": {"thinned": partial(thinned, share=0.5)}}
+    first = osq.sweep(DATA, tmp_path, configurations=4, **options)
+    assert first.edges_removed.nunique() > 1
+    assert osq.sweep(DATA, tmp_path, configurations=5, **options).head(4).equals(first)
+
+
+@pytest.mark.parametrize(
+    ("arms", "message"),
+    [
+        ([transforms.TwoHop], "is a class"),
+        ([partial(thinned, share=0.1)], "needs a name of its own"),
+        ([transforms.TwoHop(), transforms.TwoHop()], "Another arm is called 'TwoHop"),
+        ({"None": thinned}, "Another arm is called 'None'"),
+        ({"random": "BFc"}, "Another arm is called 'random'"),
+        ({1: thinned}, "must be text"),
+        ({}, "at least one arm"),
+    ],
+)
+def test_arms_that_could_be_mistaken_are_refused(arms, message):
+    with pytest.raises(ValueError, match=message):
+        osq.sweep(DATA, **SMALL, arms=arms)

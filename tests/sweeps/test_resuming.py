@@ -14,8 +14,7 @@ from hypothesis import strategies as st
 import oversquash as osq
 from oversquash.cli import main
 from oversquash.datasets import planted_partition
-from oversquash.sweeps import arms
-from oversquash.sweeps import pyg_arms as extras
+from oversquash.sweeps import arms, diffusion
 from oversquash.sweeps.identity import identify
 from support import graphs
 
@@ -73,17 +72,17 @@ def test_a_change_in_one_configuration_is_refused(tmp_path, number):
 
 def test_a_change_in_one_of_our_methods_is_refused(tmp_path, monkeypatch):
     osq.sweep(DATA, tmp_path, **SMALL, arms=["random", "diffusion"])
-    control, diffused = arms.with_random_edges, extras._diffused
+    control, diffused = arms.with_random_edges, diffusion._diffused
     monkeypatch.setattr(arms, "with_random_edges", lambda graph, n, rng: control(graph, n, rng.spawn(1)[0]))
     assert_refused(tmp_path, "arm random gives", arms=["random"])
-    monkeypatch.setattr(extras, "_diffused", lambda graph: diffused(graph) ** 1.1)
+    monkeypatch.setattr(diffusion, "_diffused", lambda graph: diffused(graph) ** 1.1)
     assert_refused(tmp_path, "arm diffusion gives", arms=["diffusion"])
 
 
 def test_weights_that_round_differently_are_accepted(tmp_path, monkeypatch):
     runs = osq.sweep(DATA, tmp_path, **SMALL, arms=["diffusion"])
-    diffused = extras._diffused
-    monkeypatch.setattr(extras, "_diffused", lambda graph: diffused(graph) * 1.0001)
+    diffused = diffusion._diffused
+    monkeypatch.setattr(diffusion, "_diffused", lambda graph: diffused(graph) * 1.0001)
     assert osq.sweep(DATA, tmp_path, **SMALL, arms=["diffusion"]).equals(runs)
 
 

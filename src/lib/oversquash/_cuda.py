@@ -67,8 +67,8 @@ def for_numba(value: object) -> object:
     """Return an argument as a kernel takes it. Arrays may sit in named tuples, and are not copied."""
     from numba import cuda
 
-    if hasattr(value, "_make") and isinstance(value, tuple):
-        return value._make(map(for_numba, value))
+    if isinstance(value, tuple):
+        return type(value)._make(map(for_numba, value))  # type: ignore[attr-defined]  # it is a named one
     if isinstance(value, int | float):
         return value
     if SIMULATED:
