@@ -76,7 +76,7 @@ function rankChaptersFirst() {
   if (!window.Scorer) return;
   const query = new URLSearchParams(location.search).get("q")?.trim().replace(/^osq\./, "");
   Scorer.score = ([page, title, anchor, description, score]) => {
-    const isNamed = `.${title}`.endsWith(`.${query}`);
+    const isNamed = page.replace(/-class$/, "").endsWith(`.${query}`);
     return page.startsWith("book/manual/api/") && !isNamed ? score - 1000 : score;
   };
 }
