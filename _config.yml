@@ -49,6 +49,7 @@ sphinx:
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_js_files: [book.js]
+    html_search_scorer: book/_static/search_scorer.js
     html_theme_options:
       # Otherwise the theme adds a second, hidden header, whose buttons take over the menu and the contents.
       navbar_persistent: []

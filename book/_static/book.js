@@ -71,17 +71,6 @@ function nameMenuArrows() {
   }
 }
 
-// A search lists the API's pages after all others, unless it is for the very name of an object.
-function rankChaptersFirst() {
-  if (!window.Scorer) return;
-  const query = new URLSearchParams(location.search).get("q")?.trim().replace(/^osq\./, "");
-  Scorer.score = ([page, title, anchor, description, score]) => {
-    const isNamed = page.replace(/-class$/, "").endsWith(`.${query}`);
-    return page.startsWith("book/manual/api/") && !isNamed ? score - 1000 : score;
-  };
-}
-
-addEventListener("DOMContentLoaded", rankChaptersFirst);
 addEventListener("DOMContentLoaded", nameMenuArrows);
 addEventListener("DOMContentLoaded", closeContentsOnChoice);
 addEventListener("DOMContentLoaded", enlargeFigures);

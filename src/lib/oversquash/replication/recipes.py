@@ -58,14 +58,14 @@ def replicate(name: str, datasets: str | Iterable[str] | None = None, **settings
 
     Examples
     --------
-    Diagnose two small rings after each rewiring.
+    Diagnose five small rings after each rewiring.
 
     >>> from oversquash.replication import replicate
-    >>> table = replicate("predictors", "ring-4", graphs=2)
+    >>> table = replicate("predictors", "ring-4", graphs=5)
     >>> table.set_index("arm").edges[["None", "random"]].tolist()
     [8.0, 12.0]
     >>> table.attrs["settings"]
-    {'graphs': 2, 'steps': 4, 'width': 16}
+    {'graphs': 5, 'steps': 4, 'width': 16}
     """
     name = choose(name, RECIPES, "table")
     recipe = RECIPES[name]
