@@ -5,6 +5,7 @@ from collections import Counter
 from fractions import Fraction
 
 import networkx as nx
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -24,6 +25,12 @@ with_and_without_removal = pytest.mark.parametrize(
     "bounds", [st.none(), st.sampled_from([-1, 0, 0.5, 1.2, 3])], ids=["adding", "removing"]
 )
 
+# Only kernels can call these, so each is compiled again with an entry from Python.
+INNER = [network.oriented, survey.survey, survey.forget, step.recount, candidates.score_triangles]
+oriented, survey_edge, forget, recount, score_triangles, score_pairs = (
+    numba.njit(function.py_func, _nrt=False) for function in [*INNER, candidates.score_pairs]
+)
+
 
 def assert_curvatures_are_maintained(state, G, measure):
     kept = state.standings
@@ -35,17 +42,17 @@ def assert_curvatures_are_maintained(state, G, measure):
         for order, sign in [(kept.low, 1), (kept.high, -1)][: 1 + bool(len(kept.high.top))]:
             value = Fraction(int(order.top[edge]), int(order.bottom[edge]))
             assert value <= sign * truth if kept.stale[edge] else value == sign * truth
-        step.recount(state.net, settled, state.survey, edge)
+        recount(state.net, settled, state.survey, edge)
         assert Fraction(int(settled.low.top[edge]), int(settled.low.bottom[edge])) == truth
 
 
 def assert_gains_are_right(state, G, measure, number):
     net, s, record = state.net, state.survey, MEASURE_TABLE[measure]
-    i, j = network.oriented(net, number)
-    edge = candidates.Edge(i, j, *survey.survey(net, s, record.cycles, i, j))
+    i, j = oriented(net, number)
+    edge = candidates.Edge(i, j, *survey_edge(net, s, record.cycles, i, j))
     counts, bests = zip(
-        candidates.score_triangles(net, s, state.triangles, record.number, record.cycles, edge),
-        candidates.score_pairs(net, s, state.pairs, record.number, record.cycles, edge),
+        score_triangles(net, s, state.triangles, record.number, record.cycles, edge),
+        score_pairs(net, s, state.pairs, record.number, record.cycles, edge),
         strict=True,
     )
     count, best = sum(counts), max(bests)
@@ -59,7 +66,7 @@ def assert_gains_are_right(state, G, measure, number):
         else:
             k, l = (k, l) if G.has_edge(i, k) and G.has_edge(j, l) else (l, k)
             assert state.pairs.value[state.pairs.kind[k], state.pairs.kind[l]] == float(before + gain)
-    survey.forget(net, s, i, j)
+    forget(net, s, i, j)
 
 
 @each_measure

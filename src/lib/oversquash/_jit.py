@@ -15,7 +15,7 @@ from typing import SupportsInt, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import intrinsic, overload, register_jitable
+from numba.extending import intrinsic, overload
 from numba.types import Type
 
 F = TypeVar("F", bound=Callable[..., object])
@@ -65,8 +65,12 @@ def kernel(function: F, **options: object) -> F:
 
 
 def inner(function: F) -> F:
-    """Let kernels call a function. It is compiled into them, and from Python it runs as plain Python."""
-    return register_jitable(**_OPTIONS)(named_by_source(function))
+    """Compile a function that only kernels call. It is cached as a part of them.
+
+    It is compiled once for each list of argument types, and a constant such as 1 counts as a type of its own.
+    Passing ``signed(1)`` avoids that.
+    """
+    return numba.njit(named_by_source(function), no_cpython_wrapper=True, **_OPTIONS)
 
 
 def inlined(function: F) -> F:

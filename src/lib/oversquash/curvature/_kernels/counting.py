@@ -102,7 +102,7 @@ def _add_to_row(s: _Scratch, node: int, place: int, entries: int) -> int:
 def _build_rows(graph: _Adjacency, s: _Scratch, centre: int) -> int:
     """Build the row of every node next to an edge that the centre owns, and return how many there are."""
     indptr, indices = graph.indptr, graph.indices
-    rows = entries = 0
+    rows = entries = signed(0)
     for arc in range(indptr[centre], indptr[centre + 1]):
         w = indices[arc]
         if _owns(graph, centre, w):
@@ -168,7 +168,7 @@ def _most_cycles_through_a_place(s: _Scratch, active: int, words: int) -> int:
 def _cycles_without_diagonals(graph: _Adjacency, s: _Scratch, centre: int, other: int) -> tuple[int, int]:
     """Return BFc's count of nodes on four-cycles, and its γ_max, for one edge."""
     start, stop = graph.indptr[other], graph.indptr[other + 1]
-    active = 0
+    active = signed(0)
     for arc in range(start, stop):
         k = graph.indices[arc]
         s.active[active] = k
@@ -180,7 +180,7 @@ def _cycles_without_diagonals(graph: _Adjacency, s: _Scratch, centre: int, other
     for arc in range(start, stop):
         place = s.place[graph.indices[arc]]  # place 0 stands for no neighbour, and is in no row
         s.barred[place >> 6] |= _bit(place)
-    near = far = gamma = words = 0
+    near = far = gamma = words = signed(0)
     for index in range(active):
         cycles = 0
         entry = s.head[s.active[index]]

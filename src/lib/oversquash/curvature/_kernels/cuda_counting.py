@@ -22,7 +22,7 @@ from oversquash.curvature.measures import ALL_CYCLES
 
 THREADS = 128  # the most that a block may have
 device = cuda.jit(device=True)
-_lower_bound = device(counting.lower_bound)
+_lower_bound = device(counting.lower_bound.py_func)  # type: ignore[attr-defined]
 
 
 class Rows(NamedTuple):

@@ -4,6 +4,7 @@ Equality occurs, so they compare exact fractions. A bound of 1/0 is no bound.
 """
 
 import numpy as np
+from numba.extending import register_jitable
 
 from oversquash._jit import inner, kernel
 from oversquash.curvature.formulas import compare
@@ -21,7 +22,7 @@ def meets_gamma_bound(top: int, bottom: int, gamma: int) -> bool:
     return gamma == 0 or compare(top + 2 * bottom, bottom, 1, gamma) < 0
 
 
-@inner
+@register_jitable
 def is_bottleneck(delta: float, meets_2b: bool) -> bool:
     """Tell whether the theorem *covers* an edge: it applies, and its bound δ^¼ says something."""
     return meets_2b & (delta < 1)

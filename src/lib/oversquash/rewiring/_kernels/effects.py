@@ -24,9 +24,10 @@ def kind_of_common(s: Survey, cycles: int, node: int) -> int:
     """Return the kind of a common neighbour. Only the faulty count tells them apart."""
     if cycles != FAULTY_COUNT:
         return LONELY_TO_NEITHER
-    if is_lonely(s, node, I):
-        return LONELY_TO_BOTH if is_lonely(s, node, J) else LONELY_TO_I
-    return LONELY_TO_J if is_lonely(s, node, J) else LONELY_TO_NEITHER
+    to_i, to_j = is_lonely(s, node, signed(I)), is_lonely(s, node, signed(J))
+    if to_i:
+        return LONELY_TO_BOTH if to_j else LONELY_TO_I
+    return LONELY_TO_J if to_j else LONELY_TO_NEITHER
 
 
 @inner
@@ -107,10 +108,10 @@ def after_triangle(
         if s.links[node, across] == 0:
             return four, gamma
         # The new edge is a diagonal of every cycle through the node, so those no longer count.
-        stranded = _move_in_histogram(net, s, histogram, node, 1)
+        stranded = _move_in_histogram(net, s, histogram, node, signed(1))
         while gamma > 0 and histogram[gamma] == 0:
             gamma -= 1
-        _move_in_histogram(net, s, histogram, node, -1)
+        _move_in_histogram(net, s, histogram, node, signed(-1))
         return four - 1 - stranded, gamma
 
     on_own_side = on_other_side = no_longer_lonely = 0

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oversquash._jit import inner, kernel
+from oversquash._jit import inner, kernel, signed
 from oversquash.curvature.formulas import compare
 
 
@@ -66,4 +66,4 @@ def update(r: Ranking, ends: np.ndarray, edge: int, top: int, bottom: int) -> No
 @inner
 def withdraw(r: Ranking, ends: np.ndarray, edge: int) -> None:
     """Take an edge out of the ranking, until its next update."""
-    update(r, ends, edge, 0, 0)
+    update(r, ends, edge, signed(0), signed(0))

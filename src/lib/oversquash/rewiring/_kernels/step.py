@@ -131,7 +131,7 @@ def advance(
         lowest = _first(net, standings, scratch, work, standings.low, ceiling, aware)
         if lowest < 0:
             return n, lowest == _NONE
-        highest = _first(net, standings, scratch, work, standings.high, -bound, False)
+        highest = _first(net, standings, scratch, work, standings.high, -bound, np.bool_(False))
         if highest == _PAUSE:
             return n, False
         work["done"] += 4 * _survey_cost(net, lowest)
@@ -165,7 +165,7 @@ def advance(
             net.ends[new, 0], net.ends[new, 1] = min(k, l), max(k, l)
             insert(net, new)
             work["done"] += _spread_cost(net, new)
-            spread(net, standings, state.mark, new, 1)
+            spread(net, standings, state.mark, new, signed(1))
             recount(net, standings, scratch, new)
 
         if highest >= 0 and standings.counts.triangles[highest] == 0:  # an edge on a triangle is no bridge
@@ -178,7 +178,7 @@ def advance(
             withdraw(standings.low, net.ends, highest)
             withdraw(standings.high, net.ends, highest)
             work["done"] += _spread_cost(net, highest)
-            spread(net, standings, state.mark, highest, -1)
+            spread(net, standings, state.mark, highest, signed(-1))
             free[0] += 1
             free[free[0]] = highest
         elif candidates == 0:
