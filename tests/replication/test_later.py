@@ -19,8 +19,8 @@ from oversquash.datasets import (
 from oversquash.replication import design, replicate, stored
 from oversquash.replication.design import BUDGETED_REWIRINGS, UNBUDGETED_REWIRINGS
 from oversquash.sweeps import Configuration
-from oversquash.sweeps.arms import rewired, task_for
-from oversquash.sweeps.runner import experiment, train_arms
+from oversquash.sweeps.arms import as_arm, rewired
+from oversquash.sweeps.experiment import experiment, train_arms
 from oversquash.training.protocol import Job, Options
 from oversquash.training.task import propagation
 from oversquash.training.train import train_jobs
@@ -104,7 +104,7 @@ def pooled_collection():
 )
 def test_the_fast_trainer_agrees_with_pyg(arm, make):
     shared = experiment(make(), 1, "last")
-    task, graph = task_for(arm, shared.task), rewired(arm, shared.task, shared.members, C)
+    task, graph = as_arm(arm).task_for(shared.task), rewired(arm, shared.task, shared.members, C)
     job, options = Job(0, shared.splits[0], (0,)), Options((16, 16), 0.01, 1e-3, 0.0, "last", max_epochs=4)
     fast, plain = (next(train_jobs(task, [graph], [job], options, backend)) for backend in ("cpu", "pyg"))
     assert fast.loss == pytest.approx(plain.loss, rel=1e-4)
@@ -124,7 +124,7 @@ def test_diffusion_is_what_gcnconv_makes_of_pygs_transform():
 def test_a_virtual_node_is_pygs_and_is_never_scored():
     data = pooled_collection()
     shared, theirs = experiment(data, 1, "best"), [VirtualNode()(graph) for graph in data]
-    task = task_for("virtual", shared.task)
+    task = as_arm("virtual").task_for(shared.task)
     assert np.array_equal(task.features.toarray(), torch.cat([graph.x for graph in theirs]))
     assert np.array_equal(
         rewired("virtual", shared.task, shared.members, C).edges, osq.as_graph(theirs).edges

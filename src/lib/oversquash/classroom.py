@@ -131,7 +131,7 @@ def check(got: object, expected: object, hint: str, *, tolerance: float | None =
 
     Notes
     -----
-    Each visible check in the :doc:`assignments </book/assignments/index>` is a call of this function.
+    The :doc:`assignments </book/assignments/index>` use it to give students hints.
 
     Examples
     --------

@@ -28,8 +28,8 @@ class DataError(OSError):
 
     Notes
     -----
-    Chapter :doc:`5 </book/05-benchmarks>` is the first to describe the benchmarks. The :doc:`manual
-    </book/manual/data>` says how to work without a network.
+    Chapter :doc:`5 </book/05-benchmarks>` describes the benchmarks. The :doc:`manual </book/manual/data>`
+    says how to work without a network.
 
     Examples
     --------

@@ -20,7 +20,7 @@ from oversquash.rewiring.theorem4 import is_covered
 from oversquash.sensitivity import jacobian_norms, orthogonal_gcn
 from oversquash.sweeps import Configuration, sweep
 from oversquash.sweeps.arms import rewired
-from oversquash.sweeps.runner import Experiment, experiment
+from oversquash.sweeps.experiment import Experiment, experiment
 from oversquash.sweeps.space import complete, draw
 from oversquash.training import Split
 from oversquash.training.protocol import stopping

@@ -13,7 +13,7 @@ from oversquash.replication.recipe import Recipe
 from oversquash.replication.sweep_tables import SweepRecipe
 from oversquash.replication.tori.published import published_sweep
 from oversquash.sweeps import Configuration
-from oversquash.sweeps.runner import Experiment, experiment, train_arms
+from oversquash.sweeps.experiment import Experiment, experiment, train_arms
 from oversquash.sweeps.statistics import top_tenth
 from oversquash.training import paper_splits
 from oversquash.training.inputs import classes_of
