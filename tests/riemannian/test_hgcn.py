@@ -16,6 +16,7 @@ from oversquash.riemannian import (
     LinkSplit,
     Lorentz,
     RiemannianGCN,
+    experiment,
     split_links,
     train_links,
 )
@@ -159,10 +160,18 @@ def test_bad_input_is_named(task):
         (lambda: train_links(HGCN(8), x / 0, split), "NaN or an infinity"),
         (lambda: train_links(HGCN(9), x, split), "takes 9 features"),
         (lambda: train_links(type("Mine", (HGCN,), {})(8), x, split, pairs=[(0, 1)]), "own models"),
+        (lambda: train_links(HGCN(8), x, split, patience=2.5), "patience must be a whole number"),
+        (lambda: train_links(HGCN(8), x, split, seed=0.5), "seed must be a whole number"),
+        (lambda: pairs_at_distance(split.train, 1.5), "distance must be a whole number"),
+        (lambda: experiment.run("Cora", "GCN", device="gpu"), "Unknown device"),
         (lambda: HGCN(8)(x, torch.tensor([[0], [200]])), "outside 0 to 199"),
     ]:
         with pytest.raises(ValueError, match=message):
             call()
+
+
+def test_numpy_numbers_serve_as_sizes():
+    assert HGCN(*np.array([8, 4, 3])).depth == 3
 
 
 @pytest.mark.data

@@ -189,7 +189,7 @@ def test_a_learned_curvature_crosses_zero():
         (lambda: Sphere(1).log(torch.tensor([-1.0, 0])), "must exceed -1"),
         (lambda: Poincare(2, 1.0), "signed"),
         (lambda: Sphere(2, -1.0), "signed"),
-        (lambda: Euclidean(0), "positive integer"),
+        (lambda: Euclidean(0), "whole number, 1 or more"),
         (lambda: Product(Sphere(2)), "two or more"),
         (lambda: as_space(geoopt.PoincareBall()), "dimension"),
         (lambda: as_space(geoopt.Stiefel(), 3), "No space matches"),

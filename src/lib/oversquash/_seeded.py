@@ -1,5 +1,6 @@
 """Seeded draws in PyTorch that other threads cannot disturb. Importing this module imports PyTorch."""
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -27,7 +28,7 @@ class Seeded(TorchFunctionMode):
 
     def __init__(self, seed: int) -> None:
         super().__init__()
-        self.seed = int(seed)
+        self.seed = operator.index(seed)
         self.generators: dict[torch.device, torch.Generator] = {}
 
     def _generator(self, device: torch.device) -> torch.Generator:

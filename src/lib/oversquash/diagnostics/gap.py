@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from oversquash._checks import whole
 from oversquash.diagnostics.results import Bounds
 from oversquash.graph import Graph, as_graph
 from oversquash.graph.matrices import laplacian, normalised
@@ -63,8 +64,7 @@ def spectral_gap(graph: Any, *, steps: int = 1000) -> Bounds:
     graph = as_graph(graph)
     if graph.num_nodes < 2:
         raise ValueError(f"A spectral gap needs at least two nodes, but the graph has {graph.num_nodes}.")
-    if steps < 1:
-        raise ValueError(f"steps must be at least 1, but it is {steps}.")
+    steps = whole(steps, "steps", 1)
     hops = distances(graph, graph.degrees.argmax())
     if hops.min() < 0:
         return Bounds(0.0, 0.0)

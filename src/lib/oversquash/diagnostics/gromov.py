@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from oversquash._checks import whole
 from oversquash._jit import kernel
 from oversquash._slices import slices
 from oversquash.diagnostics.quadruples import all_distances, pruned_search
@@ -195,8 +196,9 @@ def four_point_sample(graph: Any, samples: int = 50_000, *, seed: int = 0) -> np
     """
     graph = as_graph(graph)
     n = graph.num_nodes
-    if n < 4 or samples < 1:
-        raise ValueError(f"Sampling needs 4 nodes and 1 sample or more, but there are {n} and {samples}.")
+    samples = whole(samples, "samples", 1)
+    if n < 4:
+        raise ValueError(f"Sampling needs 4 nodes or more, but the graph has {n}.")
     if min(n, 3 * samples) * graph.num_edges > 1e10:
         raise TooLargeError(
             f"{samples:,} quadruples take up to {min(n, 3 * samples):,} searches of {graph.num_edges:,} "

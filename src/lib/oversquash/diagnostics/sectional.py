@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from oversquash._checks import whole
 from oversquash._jit import kernel
 from oversquash._slices import slices
 from oversquash.curvature import edge_curvature
@@ -78,8 +79,7 @@ def sectional_curvature(graph: Any, *, anchors: int | None = None, seed: int = 0
     n, degrees = graph.num_nodes, graph.degrees
     if anchors is None:
         anchors = max(32, ANCHORS_TIMES_EDGES // max(graph.num_edges, 1))
-    if anchors < 2:
-        raise ValueError(f"anchors must be at least 2, since no node is its own anchor, but it is {anchors}.")
+    anchors = whole(anchors, "anchors", 2)  # no node is its own anchor
     order = np.random.default_rng(seed).permutation(n)
     component = components(graph)
     rank = pd.Series(order).groupby(component[order]).cumcount().to_numpy()

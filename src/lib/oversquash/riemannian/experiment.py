@@ -8,7 +8,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from oversquash._checks import choose
+from oversquash._checks import choose, parse_device, whole
 from oversquash._seeded import Seeded
 from oversquash.datasets import LINK_BENCHMARKS, load
 from oversquash.diagnostics import curvature_range
@@ -84,6 +84,13 @@ def _model(arm: str, dataset: str, features: int, depth: int, split: LinkSplit) 
     return RiemannianGCN(space, depth, in_features=features, base=base)
 
 
+def _torch_device(device: str) -> torch.device:
+    kind, number = parse_device(device)
+    if kind != "cuda":
+        return torch.device("cpu")
+    return torch.device("cuda") if number is None else torch.device("cuda", number)
+
+
 def run(
     dataset: str,
     arm: str,
@@ -113,9 +120,11 @@ def run(
         For :func:`train_links`.
     """
     dataset = choose(dataset, LINK_BENCHMARKS, "link prediction benchmark")
+    seed, pairs = whole(seed, "seed"), whole(pairs, "pairs")
+    where = _torch_device(device)
     x, split = link_task(dataset, seed)
     with Seeded(seed):
-        model = _model(arm, dataset, x.shape[1], depth, split).to(device)
+        model = _model(arm, dataset, x.shape[1], depth, split).to(where)
     chosen = pairs_at_distance(split.train, depth, pairs, seed=seed) if pairs else None
     decay = SETTINGS[dataset][1] if arm in TWINS else 0.0
     x = x.to(next(model.parameters()))

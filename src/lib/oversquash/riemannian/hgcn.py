@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import dropout
 
-from oversquash._checks import choose
+from oversquash._checks import choose, whole
 from oversquash.riemannian.constant import SPHERICAL_STEP, Stereographic, mobius_weights
 from oversquash.riemannian.layers import Encoder, times_weights
 from oversquash.riemannian.series import dot, shrinkage, tanc
@@ -27,6 +27,7 @@ class _Stack(Encoder):
         if not 0 <= dropout < 1:
             raise ValueError(f"dropout must be at least 0 and below 1, not {dropout}.")
         self.dropout = dropout
+        in_features, dim = whole(in_features, "in_features", 1), whole(dim, "dim", 1)
         widths = [in_features] + [dim] * (layers - 1)
         linears = [torch.nn.Linear(width, dim, bias) for width in widths]
         self.linears: Any = torch.nn.ModuleList(linears)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch_geometric.nn import MessagePassing
 
-from oversquash._checks import choose
+from oversquash._checks import choose, whole
 from oversquash.riemannian.convert import as_space
 from oversquash.riemannian.space import Space
 from oversquash.sensitivity.hops import as_hop
@@ -120,9 +120,7 @@ class Encoder(torch.nn.Module):
 
     def __init__(self, layers: int) -> None:
         super().__init__()
-        if not isinstance(layers, int) or layers < 1:
-            raise ValueError(f"layers must be a positive integer, not {layers!r}.")
-        self.depth = layers
+        self.depth = whole(layers, "layers", 1)
 
     def squared_distances(self, points: Tensor, pairs: Tensor) -> Tensor:
         """Return what the decoder sees of the pairs of nodes in the columns of ``pairs``."""
@@ -165,6 +163,7 @@ class RiemannianGCN(Encoder):
         self.convs: Any = torch.nn.ModuleList(RiemannianConv(self.space, **options) for _ in range(layers))
         self.embedding, self.takes_points = None, in_features is None
         if in_features is not None:
+            in_features = whole(in_features, "in_features", 1)
             self.embedding = torch.nn.Parameter(torch.empty(self.space.dim, in_features))
             torch.nn.init.xavier_uniform_(self.embedding)
 

@@ -10,6 +10,7 @@ from scipy.stats import rankdata
 from torch import Tensor
 from torch.nn.functional import softplus
 
+from oversquash._checks import whole
 from oversquash._progress import progress
 from oversquash._seeded import Seeded
 from oversquash.graph import Graph, as_graph
@@ -144,8 +145,9 @@ def train_links(
         raise ValueError(f"x has {len(x)} rows, but the split is for {split.train.num_nodes} nodes.")
     if not x.isfinite().all():
         raise ValueError("The features hold a NaN or an infinity.")
-    if max_epochs < 0 or every < 1 or (patience is not None and patience < 1):
-        raise ValueError("max_epochs cannot be negative, and every and patience must be at least 1.")
+    max_epochs, every, seed = whole(max_epochs, "max_epochs"), whole(every, "every", 1), whole(seed, "seed")
+    if patience is not None:
+        patience = whole(patience, "patience", 1)
     if pairs is not None and not is_replayable(model):
         raise ValueError(
             "pairs needs one of the library's own models, without hooks. Measure yours with jacobian_blocks."

@@ -3,13 +3,13 @@
 import math
 from abc import abstractmethod
 from collections.abc import Callable
-from numbers import Integral
 from typing import Any
 
 import geoopt
 import torch
 from torch import Tensor
 
+from oversquash._checks import whole
 from oversquash.riemannian.series import dot
 
 
@@ -31,9 +31,9 @@ class Space(geoopt.Manifold):
 
     def __init__(self, dim: int, size: int | None = None) -> None:
         super().__init__()
-        if not isinstance(dim, Integral) or dim < 1:
-            raise ValueError(f"A space's dimension must be a positive integer, not {dim!r}.")
-        self.dim, self.size, self.name = int(dim), size or int(dim), type(self).__name__
+        self.dim = whole(dim, "A space's dimension", 1)
+        self.size = self.dim if size is None else whole(size, "A point's number of coordinates", 1)
+        self.name = type(self).__name__
 
     @property
     @abstractmethod

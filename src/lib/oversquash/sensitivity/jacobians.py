@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from oversquash._checks import whole
+
 if TYPE_CHECKING:
     from torch import Tensor
     from torch.nn import Module
@@ -121,7 +123,8 @@ def orthogonal_gcn(width: int, layers: int, *, seed: int = 0, activation: str | 
 
     from oversquash._seeded import Seeded
 
-    with Seeded(seed):
+    width, layers = whole(width, "width", 1), whole(layers, "layers", 1)
+    with Seeded(whole(seed, "seed")):
         model = GCN(width, width, layers, act=activation)
         for conv in model.convs:
             torch.nn.init.orthogonal_(conv.lin.weight)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from oversquash._checks import choose
+from oversquash._checks import choose, whole
 from oversquash.graph import as_graph
 from oversquash.graph.positions import Positions
 from oversquash.sensitivity.jacobians import evaluating
@@ -38,8 +38,7 @@ def pairs_at_distance(graph: Any, distance: int, count: int = 100, *, seed: int 
     """
     from scipy.sparse.csgraph import dijkstra
 
-    if distance < 0 or count < 1:
-        raise ValueError(f"Ask for at least one pair at a distance of 0 or more, not {count} at {distance}.")
+    distance, count = whole(distance, "distance"), whole(count, "count", 1)
     graph = as_graph(graph)
     adjacency, rng = graph.to_scipy(), np.random.default_rng(seed)
     found: list[tuple[int, int, int]] = []

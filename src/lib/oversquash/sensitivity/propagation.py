@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from oversquash._checks import whole
 from oversquash.graph import as_graph
 from oversquash.graph.matrices import normalised_adjacency
 
@@ -19,8 +20,7 @@ def influence(graph: Any, node: Hashable, layers: int) -> np.ndarray:
     >>> influence([("a", "b"), ("b", "c")], "a", 2).round(3).tolist()
     [0.417, 0.34, 0.167]
     """
-    if layers < 0:
-        raise ValueError(f"layers cannot be negative, but is {layers}.")
+    layers = whole(layers, "layers")
     graph = as_graph(graph)
     matrix = normalised_adjacency(graph)
     row = np.zeros(graph.num_nodes)

@@ -3,13 +3,12 @@
 import math
 from dataclasses import dataclass
 from itertools import pairwise
-from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
 from numba.extending import register_jitable
 
-from oversquash._checks import choose
+from oversquash._checks import choose, whole
 from oversquash.training.splits import Split
 
 BATCH_SIZE = 64  # graphs
@@ -32,17 +31,13 @@ class Options:
     def __post_init__(self) -> None:
         object.__setattr__(self, "select", choose(self.select, ("best", "last"), "selection rule"))
         object.__setattr__(self, "decay", choose(self.decay, ("all", "first"), "choice of layers to decay"))
-        if not self.hidden or not all(
-            isinstance(width, Integral) and int(width) > 0 for width in self.hidden
-        ):
-            raise ValueError(f"hidden must list one or more layer widths, such as [64], not {self.hidden}.")
-        limits = {
-            "lr": (0, math.inf),
-            "weight_decay": (0, math.inf),
-            "dropout": (0, 1),
-            "patience": (0, math.inf),
-            "max_epochs": (1, math.inf),
-        }
+        if not self.hidden:
+            raise ValueError("hidden must list one or more layer widths, such as [64].")
+        widths = tuple(whole(width, "A hidden layer's width", 1) for width in self.hidden)
+        object.__setattr__(self, "hidden", widths)
+        object.__setattr__(self, "patience", whole(self.patience, "patience"))
+        object.__setattr__(self, "max_epochs", whole(self.max_epochs, "max_epochs", 1))
+        limits = {"lr": (0, math.inf), "weight_decay": (0, math.inf), "dropout": (0, 1)}
         for name, (low, high) in limits.items():
             if not low <= getattr(self, name) < high:
                 raise ValueError(

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from oversquash import _cuda
-from oversquash._checks import choose, whole
+from oversquash._checks import choose, parse_device, whole
 from oversquash._jit import thread_count
 from oversquash._progress import progress
 from oversquash.graph import Graph
@@ -25,21 +25,21 @@ BACKENDS = ("auto", "cpu", "cuda", "pyg")
 def backend_and_device(backend: str, device: object, backends: Sequence[str] = BACKENDS) -> tuple[str, str]:
     """Settle the back end and the device, either of which may be ``"auto"``."""
     backend = choose(backend, backends, "back end")
-    where = str(device).lower()
-    if where == "cuda:0":
-        where = "cuda"
-    if where.startswith("cuda:"):
+    where, number = parse_device(device)
+    if number not in (None, 0):
         raise ValueError(
-            f"Training uses the first GPU, not {where!r}. Put the one you want first in CUDA_VISIBLE_DEVICES."
+            f"Training uses the first GPU, not 'cuda:{number}'. Put the one you want first in "
+            "CUDA_VISIBLE_DEVICES."
         )
-    where = choose(where, ("auto", "cpu", "cuda"), "device")
     if where == "auto":  # a GPU has not been measured to beat the cores of its host by a safe margin
         where = "cuda" if backend == "cuda" else "cpu"
     if backend not in ("auto", "pyg", where):
         raise ValueError(
             f"The back end {backend!r} cannot run on the device {where!r}. Give only one of them."
         )
-    return where if backend == "auto" else backend, where
+    if backend == "auto":
+        backend = where
+    return backend, where
 
 
 def _trainer(task: Task, graph: Graph, backend: str, device: str) -> Any:
@@ -161,7 +161,7 @@ def train_gcn(
     if device == "cuda":
         _cuda.require("Training", "torch")
     widths = tuple(np.atleast_1d(hidden).tolist())
-    options = Options(widths, lr, weight_decay, dropout, select, decay, int(patience), int(max_epochs))
+    options = Options(widths, lr, weight_decay, dropout, select, decay, patience, max_epochs)
     task, graph = prepare(data)
     if isinstance(splits, Split) or not isinstance(splits, Iterable):
         splits = [splits]

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,7 @@ class Options(NamedTuple):
     @property
     def positions(self) -> tuple[int, int] | None:
         """The columns of the ends, counted from 0, if they are given by number."""
-        numbers = [column - 1 for column in self.columns or () if isinstance(column, int) and column > 0]
+        numbers = [int(n) - 1 for n in self.columns or () if isinstance(n, Integral) and int(n) > 0]
         return (numbers[0], numbers[1]) if len(numbers) == 2 else None
 
 
