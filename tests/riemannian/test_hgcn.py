@@ -127,6 +127,32 @@ def test_training_learns_and_leaves_the_best_weights(task):
     assert roc_auc(link_logits(model, points, split.test)) == run.test_auc
 
 
+class Normalised(EuclideanGCN):
+    """A user's model, which has a layer with a training mode and with buffers."""
+
+    def __init__(self):
+        super().__init__(8)
+        self.norm = torch.nn.BatchNorm1d(8)
+
+    def forward(self, x, edge_index):
+        return super().forward(self.norm(x), edge_index)
+
+
+def test_a_users_model_takes_its_steps_in_training_mode_and_keeps_its_best_buffers(task):
+    x, split = task
+    torch.manual_seed(0)
+    model = Normalised()
+    run = train_links(model, x, split, patience=3)
+    assert model.norm.num_batches_tracked == run.best_epoch > 0
+    points = model(x, split.train.to_pyg().edge_index).detach()
+    assert roc_auc(link_logits(model, points, split.validation)) == run.val_auc
+
+
+def test_divergence_is_an_error(task):
+    with pytest.raises(FloatingPointError, match="diverged at epoch 1"):
+        train_links(EuclideanGCN(8), *task, lr=1e30)
+
+
 def test_held_out_pairs_do_not_touch_training(task):
     x, split = task
     other = LinkSplit(split.train, split.test[::-1], split.validation[::-1])

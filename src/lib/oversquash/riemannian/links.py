@@ -1,5 +1,6 @@
 """Link prediction by distance, with HGCN's protocol."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,15 +12,16 @@ from torch import Tensor
 from torch.nn.functional import softplus
 
 from oversquash._checks import whole
-from oversquash._progress import progress
 from oversquash._seeded import Seeded
 from oversquash.graph import Graph, as_graph
 from oversquash.graph.core import pair_keys
 from oversquash.graph.sampling import count_non_edges, random_non_edges
-from oversquash.riemannian.layers import Encoder
+from oversquash.riemannian.hgcn import HGCN, EuclideanGCN
+from oversquash.riemannian.layers import Encoder, RiemannianGCN
 from oversquash.sensitivity.corridors import Corridors
 from oversquash.sensitivity.hops import Hop, packed
 from oversquash.sensitivity.pairs import checked_pairs, in_frames, is_replayable
+from oversquash.training._torch.loop import fit
 
 RADIUS, TEMPERATURE = 2.0, 1.0  # of the Fermi-Dirac decoder
 
@@ -83,21 +85,89 @@ def roc_auc(scores: Tensor, edges: int | None = None) -> float:
 
 
 def _sensitivities(model: Encoder, x: Any, corridors: Corridors) -> tuple[Tensor, dict[str, float]]:
+    """Return the model's points, and the history's columns on the corridors' pairs."""
     points, record = corridors.record(model, x)
-    blocks, ends = corridors.blocks(model, x, record), points[corridors.targets]
-    blocks = blocks.double()
-    if not model.takes_points:  # a square root of B Bᵀ stands in for a block B that may be very wide
+    blocks, outputs = corridors.blocks(model, x, record).double(), points[corridors.targets]
+    if model.takes_points:
+        inputs = x[corridors.sources].double()
+    else:  # a square root of B Bᵀ stands in for a block B that may be very wide
         values, vectors = torch.linalg.eigh(blocks @ blocks.mT)
-        blocks = vectors * values.clamp_min(0).sqrt().unsqueeze(1)
-    inputs = x[corridors.sources].double() if model.takes_points else None
-    row = {"radius": model.space.log(ends).norm(dim=-1).mean().item()}
-    for name, matrices in (
-        ("coordinates", blocks),
-        ("riemannian", in_frames(model, blocks, inputs, ends.double())),
-    ):
+        inputs, blocks = None, vectors * values.clamp_min(0).sqrt().unsqueeze(1)
+    row = {"radius": model.space.log(outputs).norm(dim=-1).mean().item()}
+    by_norm = {"coordinates": blocks, "riemannian": in_frames(model, blocks, inputs, outputs.double())}
+    for name, matrices in by_norm.items():
         norms = torch.linalg.matrix_norm(matrices, 2)
-        row |= {f"{name}_{summary}": getattr(norms, summary)().item() for summary in ("min", "mean", "max")}
+        row[f"{name}_min"] = norms.min().item()
+        row[f"{name}_mean"] = norms.mean().item()
+        row[f"{name}_max"] = norms.max().item()
     return points, row
+
+
+def _ignores_training_mode(model: Encoder) -> bool:
+    """Tell whether a model is known to compute the same in training as in evaluation."""
+    if type(model) is HGCN or type(model) is EuclideanGCN:
+        return model.dropout == 0
+    if type(model) is RiemannianGCN:
+        return not any(isinstance(conv.act, torch.nn.Module) for conv in model.convs)
+    return False
+
+
+def _diverged(epoch: int) -> FloatingPointError:
+    return FloatingPointError(f"Training diverged at epoch {epoch}. Try a smaller lr.")
+
+
+class _LinkPrediction:
+    """The objective: tell training edges from fresh non-edges. Each validation adds a row to ``history``."""
+
+    def __init__(
+        self, model: Encoder, x: Tensor, split: LinkSplit, pairs: np.ndarray | None, every: int, seed: int
+    ) -> None:
+        self.model, self.split, self.every = model, split, every
+        self.features = x if model.takes_points else packed(x)
+        self.hop = Hop(split.train.to_pyg().edge_index.to(x.device), x, model.normalisation)
+        self.corridors = None if pairs is None else Corridors(self.hop, pairs, model.depth)
+        self.rng, self.draws = np.random.default_rng(seed), Seeded(seed)
+        # Without dropout, a step can start from the points that were just validated, which saves a pass.
+        self.reuses_points = _ignores_training_mode(model)
+        self.validated_points: Tensor | None = None
+        self.last_loss = np.nan
+        self.history: list[dict[str, float]] = []
+
+    def losses(self, epoch: int) -> Iterator[Tensor]:
+        points, self.validated_points = self.validated_points, None
+        if points is None:
+            with self.draws:
+                points = self.model.train()(self.features, self.hop)
+        graph = self.split.train
+        pairs = np.concatenate([graph.edges, random_non_edges(graph, graph.num_edges, self.rng)])
+        present, absent = link_logits(self.model, points, pairs).chunk(2)
+        loss = softplus(-present).mean() + softplus(absent).mean()
+        self.last_loss = loss.item()
+        yield loss
+
+    def validate(self, epoch: int) -> float:
+        self.model.eval()
+        measured: dict[str, float] = {}
+        if self.corridors is not None and epoch % self.every == 0:
+            with torch.no_grad():
+                points, measured = _sensitivities(self.model, self.features, self.corridors)
+        elif self.reuses_points:
+            points = self.validated_points = self.model(self.features, self.hop)
+        else:
+            points = self.points()
+        if not points.isfinite().all():
+            raise _diverged(epoch)
+        auc = self.auc(points, self.split.validation)
+        self.history.append({"epoch": epoch, "loss": self.last_loss, "val_auc": auc} | measured)
+        return auc
+
+    @torch.no_grad()
+    def points(self) -> Tensor:
+        return self.model(self.features, self.hop)
+
+    @torch.no_grad()
+    def auc(self, points: Tensor, held_out: np.ndarray) -> float:
+        return roc_auc(link_logits(self.model, points, held_out))
 
 
 def train_links(
@@ -152,43 +222,19 @@ def train_links(
         raise ValueError(
             "pairs needs one of the library's own models, without hooks. Measure yours with jacobian_blocks."
         )
-    hop = Hop(split.train.to_pyg().edge_index.to(x.device), x, model.normalisation)
-    corridors = None if pairs is None else Corridors(hop, checked_pairs(pairs, len(x)), model.depth)
-    features, edges = x if model.takes_points else packed(x), split.train.edges
-    optimiser = torch.optim.Adam(model.parameters(), lr, weight_decay=weight_decay, fused=True)
-    rng, rows, best = np.random.default_rng(seed), [], (-1.0, 0.0, 0)
-    loss = torch.tensor(np.nan)
-    draws = Seeded(seed)
-    for epoch in progress(range(max_epochs + 1), desc="epochs"):
-        measured: dict[str, float] = {}
-        # Without dropout, the next step can start from the points that are scored here.
-        reusable = not getattr(model, "dropout", 0)
-        model.eval()
-        if corridors is not None and epoch % every == 0:
-            with torch.no_grad():
-                (points, measured), reusable = _sensitivities(model, features, corridors), False
-        else:
-            with torch.set_grad_enabled(reusable):
-                points = model(features, hop)
-        if not points.isfinite().all():
-            raise FloatingPointError(f"Training diverged at epoch {epoch}. Try a smaller lr.")
-        with torch.no_grad():
-            auc = roc_auc(link_logits(model, points, split.validation))
-            if auc > best[0]:
-                best = auc, roc_auc(link_logits(model, points, split.test)), epoch
-                weights = [parameter.clone() for parameter in model.parameters()]
-        rows.append({"epoch": epoch, "loss": loss.item(), "val_auc": auc} | measured)
-        if epoch == max_epochs or epoch - best[2] == patience:
-            break
-        if not reusable:
-            with draws:
-                points = model.train()(features, hop)
-        drawn = np.concatenate([edges, random_non_edges(split.train, len(edges), rng)])
-        present, absent = link_logits(model, points, drawn).chunk(2)
-        loss = softplus(-present).mean() + softplus(absent).mean()
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-    for parameter, kept in zip(model.parameters(), weights, strict=True):
-        parameter.data.copy_(kept)
-    return LinkRun(*best, pd.DataFrame(rows))
+    if pairs is not None:
+        pairs = checked_pairs(pairs, len(x))
+    objective = _LinkPrediction(model, x, split, pairs, every, seed)
+    result = fit(
+        model,
+        torch.optim.Adam(model.parameters(), lr, weight_decay=weight_decay, fused=True),
+        objective,
+        max_epochs=max_epochs,
+        patience=None if patience is None else patience - 1,  # fit waits for more than its patience
+        validate_untrained=True,
+        show_progress=True,
+    )
+    if result.diverged:
+        raise _diverged(result.last_epoch)
+    test_auc = objective.auc(objective.points(), split.test)
+    return LinkRun(result.best_score, test_auc, result.best_epoch, pd.DataFrame(objective.history))

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numba.extending import register_jitable
@@ -13,6 +13,8 @@ from oversquash.training.splits import Split
 
 BATCH_SIZE = 64  # graphs
 LAUNCHES = 16  # batches of models that may be on the GPU at once
+
+Score = TypeVar("Score", int, float)
 
 
 @dataclass(frozen=True)
@@ -83,13 +85,14 @@ def start(sizes: list[int], seed: tuple[int, ...]) -> tuple[list[np.ndarray], np
 
 
 @register_jitable
-def stopping(best: int, waited: int, hits: int, patience: int) -> tuple[int, int, bool]:
-    """Take in an epoch's validation hits. Return the best so far, the epochs since, and whether to stop.
+def stopping(best: Score, waited: int, score: Score, patience: int) -> tuple[Score, int, bool]:
+    """Take in an epoch's validation score. Return the best so far, the epochs since, and whether to stop.
 
-    Start from ``best = -1``. The weights are the best so far exactly when 0 epochs have passed since.
+    Start with ``best`` below every score, such as -1 for a count of hits. The weights are the best so far
+    exactly when 0 epochs have passed since.
     """
-    if hits > best:
-        return hits, 0, False
+    if score > best:
+        return score, 0, False
     return best, waited + 1, waited + 1 > patience
 
 

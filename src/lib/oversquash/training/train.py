@@ -44,7 +44,7 @@ def backend_and_device(backend: str, device: object, backends: Sequence[str] = B
 
 def _trainer(task: Task, graph: Graph, backend: str, device: str) -> Any:
     if backend == "pyg":
-        from oversquash.training.models import PlainTrainer
+        from oversquash.training._torch.gcn import PlainTrainer
 
         return PlainTrainer(task, graph, _cuda.TORCH_DEVICE if device == "cuda" else "cpu")
     from oversquash.training._cpu.graphs import GraphTrainer
