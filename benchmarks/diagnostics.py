@@ -2,20 +2,28 @@
 
 import itertools
 import time
+import warnings
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TypeVar
 
 import networkx as nx
 import numpy as np
+from scipy.sparse.linalg import LinearOperator, eigsh, lobpcg, splu
 
 import oversquash as osq
 from curvature import barabasi_albert
 from oversquash import diagnostics
+from oversquash.diagnostics.eigensolvers import TOLERANCE, lanczos
+from oversquash.diagnostics.gap import SMALL_GAP
+from oversquash.diagnostics.preconditioners import approximate_inverse
+from oversquash.graph.matrices import laplacian, normalised
 from timing import best_time, report
 
+Result = TypeVar("Result")
 
-def timed(work: Callable[[], Any]) -> tuple[Any, float]:
+
+def timed(work: Callable[[], Result]) -> tuple[Result, float]:
     start = time.perf_counter()
     return work(), time.perf_counter() - start
 
@@ -133,4 +141,87 @@ def at_scale() -> None:
     report("Diagnostics on large graphs, one run each", rows)
 
 
-BENCHMARKS = {"diagnostics": against_plain_methods, "diagnostics-scale": at_scale}
+def trivial_and_start(graph: osq.Graph) -> tuple[np.ndarray, np.ndarray]:
+    """Return the normalised Laplacian's eigenvector of 0, and a random vector across it."""
+    trivial = np.sqrt(graph.degrees / graph.degrees.sum())
+    start = np.random.default_rng(0).standard_normal(graph.num_nodes)
+    return trivial, start - (trivial @ start) * trivial
+
+
+def gap_by_eigsh(graph: osq.Graph) -> float:
+    """Lift the eigenvalue 0 to 2, and ask for the least."""
+    matrix, (trivial, start) = normalised(laplacian(graph), graph.degrees), trivial_and_start(graph)
+    lifted = LinearOperator(matrix.shape, lambda x: matrix @ x + 2 * (trivial @ x) * trivial, dtype=float)
+    return eigsh(lifted, 1, which="SA", v0=start, tol=TOLERANCE)[0][0]
+
+
+def gap_by_shift_invert(graph: osq.Graph) -> float:
+    """Ask for the greatest eigenvalue of the inverse, from SuperLU's factor with one node grounded."""
+    matrix, (trivial, start) = normalised(laplacian(graph), graph.degrees), trivial_and_start(graph)
+    factor = splu(matrix[1:, 1:].tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+
+    def inverse(x: np.ndarray) -> np.ndarray:
+        y = np.append(0, factor.solve((x - (trivial @ x) * trivial)[1:]))
+        return y - (trivial @ y) * trivial
+
+    return (
+        1 / eigsh(LinearOperator(matrix.shape, inverse, dtype=float), 1, v0=start, ncv=8, tol=TOLERANCE)[0][0]
+    )
+
+
+def gap_by_lobpcg(graph: osq.Graph) -> float:
+    """Put SciPy's LOBPCG in the place of ours, with the tolerance scaled by a first estimate of the gap."""
+    lanczos(graph, 1000, stop_below=SMALL_GAP)
+    plain, root = laplacian(graph), np.sqrt(graph.degrees)
+    matrix, solve = normalised(plain, graph.degrees), approximate_inverse(plain)
+    trivial, start = trivial_and_start(graph)
+    inverse = LinearOperator(matrix.shape, lambda x: root * solve(root * x.ravel()), dtype=float)
+    x = inverse @ start
+    x -= (trivial @ x) * trivial
+    tolerance = TOLERANCE * (x @ (matrix @ x)) / (x @ x)
+    with warnings.catch_warnings(action="ignore"):
+        found = lobpcg(
+            matrix, x[:, None], M=inverse, Y=root[:, None], tol=tolerance, maxiter=250, largest=False
+        )
+    return found[0][0]
+
+
+def against_scipy() -> None:
+    """This needs approx-chol. Each solver is left out where it would take minutes, or is not meant to run."""
+    every = (gap_by_eigsh, gap_by_shift_invert, gap_by_lobpcg)
+    small_gaps = (gap_by_shift_invert, gap_by_lobpcg)
+    cases = {name: (osq.load(name), every) for name in ("Cora", "CiteSeer", "PubMed", "Chameleon")} | {
+        "Actor": (osq.load("Actor"), (gap_by_eigsh, gap_by_shift_invert)),
+        "3-regular": (nx.random_regular_graph(3, 20_000, seed=0), (gap_by_eigsh,)),
+        "scale-free": (barabasi_albert(20_000, 5), (gap_by_eigsh,)),
+        "grid": (lattice(100, 1), every),
+        "roads": (lattice(200, 0.6), small_gaps),
+        "barbell": (nx.barbell_graph(300, 2000), small_gaps),
+        "path": (nx.path_graph(100_000), small_gaps),
+    }
+    rows = []
+    for name, (source, solvers) in cases.items():
+        graph = diagnostics.largest_component(source)
+        gap, ours = (
+            diagnostics.spectral_gap(graph).value,
+            best_time(partial(diagnostics.spectral_gap, graph), 0.2),
+        )
+        for solver in solvers:
+            rows.append(
+                {
+                    "graph": name,
+                    "gap": gap,
+                    "solver": solver.__name__.removeprefix("gap_by_"),
+                    "ours, ms": 1e3 * ours,
+                    "ratio": best_time(partial(solver, graph), 0.2) / ours,
+                    "relative difference": abs(solver(graph) / gap - 1),
+                }
+            )
+    report("The spectral gap by SciPy's eigensolvers: their time over ours", rows)
+
+
+BENCHMARKS = {
+    "diagnostics": against_plain_methods,
+    "diagnostics-scale": at_scale,
+    "eigensolvers": against_scipy,
+}

@@ -1,10 +1,11 @@
 import itertools
 import math
+import sys
 
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import oversquash as osq
@@ -24,7 +25,8 @@ from oversquash.diagnostics import (
     spectral_gap,
     total_resistance,
 )
-from oversquash.graph.traversal import blocks, diameter
+from oversquash.diagnostics.gap import slowest_mode
+from oversquash.graph.traversal import blocks, components, diameter
 from oversquash.replication import stored
 from support import edge_set, graphs, run_python
 
@@ -61,6 +63,19 @@ MEDIUM = {
 }
 
 
+@pytest.fixture
+def without_approx_chol(monkeypatch):
+    monkeypatch.setitem(sys.modules, "approx_chol", None)
+
+
+@pytest.fixture(params=["with approx-chol", "without approx-chol"])
+def either_installation(request):
+    if request.param == "with approx-chol":
+        pytest.importorskip("approx_chol")
+    else:
+        request.getfixturevalue("without_approx_chol")
+
+
 def dense_gap(graph):
     return np.linalg.eigvalsh(nx.normalized_laplacian_matrix(graph).toarray())[1]
 
@@ -71,6 +86,7 @@ def test_the_gap_of_a_small_graph(graph):
 
 
 @pytest.mark.parametrize("name", MEDIUM)
+@pytest.mark.usefixtures("either_installation")
 def test_the_gap_is_right_or_else_bounded(name):
     graph = MEDIUM[name]()
     truth, graph = dense_gap(graph), osq.as_graph(graph)
@@ -80,6 +96,7 @@ def test_the_gap_is_right_or_else_bounded(name):
         assert 0 < found.lower <= truth * (1 + 1e-6) and truth <= found.upper * (1 + 1e-6)
 
 
+@pytest.mark.usefixtures("either_installation")
 def test_tiny_gaps_keep_their_digits():
     n = 100_000
     assert spectral_gap(path(n)).value == pytest.approx(2 * math.sin(math.pi / (2 * n - 2)) ** 2, 1e-7, 0)
@@ -87,6 +104,7 @@ def test_tiny_gaps_keep_their_digits():
 
 
 @pytest.mark.parametrize(("legs", "length"), [(50_000, 1), (300, 40)])
+@pytest.mark.usefixtures("either_installation")
 def test_one_low_eigenvalue_is_found_under_many_equal_ones(legs, length):
     """A spider has two legs that are one edge longer, and its slowest mode swings them against each other."""
     nodes = np.arange(1, legs * length + 3)
@@ -96,11 +114,53 @@ def test_one_low_eigenvalue_is_found_under_many_equal_ones(legs, length):
     assert spectral_gap(np.column_stack([parents, nodes])).value == pytest.approx(expected, rel=1e-7)
 
 
+@pytest.mark.usefixtures("either_installation")
 def test_bounds_do_not_pass_for_a_value():
     found = spectral_gap(cycle(1000), steps=2)
     assert not found.exact and str(found).startswith("between")
     with pytest.raises(TooLargeError, match="only known to lie between"):
         float(found)
+
+
+def bridged_expanders():
+    graph = nx.disjoint_union(*(nx.random_regular_graph(8, 400, seed=seed) for seed in (0, 1)))
+    graph.add_edge(0, 400)
+    return graph
+
+
+@pytest.mark.usefixtures("either_installation")
+@pytest.mark.parametrize("core_nodes", [100, 8000], ids=["fills in", "has a factor"])
+def test_a_narrow_cut_between_expanders_is_found(monkeypatch, core_nodes):
+    monkeypatch.setattr(elimination, "CORE_NODES", core_nodes)
+    graph = bridged_expanders()
+    assert spectral_gap(graph).value == pytest.approx(dense_gap(graph), rel=1e-6)
+    side = slowest_mode(osq.as_graph(graph)) > 0
+    assert side.tolist() == [side[0]] * 400 + [not side[0]] * 400
+
+
+@pytest.mark.usefixtures("without_approx_chol")
+def test_a_graph_that_needs_approx_chol_says_so(monkeypatch):
+    monkeypatch.setattr(elimination, "CORE_NODES", 100)
+    graph = nx.random_regular_graph(8, 400, seed=0)
+    nx.add_path(graph, range(399, 3400))
+    with pytest.warns(UserWarning, match=r"Only bounds.*oversquash\[large\]"):
+        found = spectral_gap(graph)
+    with pytest.raises(TooLargeError, match=r"did not converge.*oversquash\[large\]"):
+        effective_resistance(graph, [(0, 3399)])
+    monkeypatch.setattr(elimination, "CORE_NODES", 8000)
+    assert found.lower < spectral_gap(graph).value < found.upper
+    expected = 3000 + effective_resistance(graph.subgraph(range(400)), [(0, 399)])
+    assert effective_resistance(graph, [(0, 3399)]) == pytest.approx(expected)
+
+
+@settings(max_examples=20)
+@given(st.integers(2, 900), st.sampled_from([0.5, 1, 2]), st.integers(0, 999))
+def test_the_exact_factor_solves_for_any_currents(n, edges_a_node, seed):
+    source = nx.gnm_random_graph(n, int(n * edges_a_node), seed=seed)
+    graph, matrix = osq.as_graph(source), nx.laplacian_matrix(source)
+    currents = matrix @ np.random.default_rng(seed).standard_normal(n)
+    voltages = elimination.GroundedInverse(graph, components(graph)).solve(currents)
+    np.testing.assert_allclose(matrix @ voltages, currents, atol=1e-9)
 
 
 @given(sparse_graphs())
@@ -135,17 +195,20 @@ def check_resistances(graph, pairs):
 
 
 @given(graphs())
+@pytest.mark.usefixtures("either_installation")
 def test_resistances_of_a_small_graph(graph):
     check_resistances(graph, np.random.default_rng(0).integers(len(graph), size=(40, 2)))
 
 
 @pytest.mark.parametrize("name", [*MEDIUM, "pieces"])
+@pytest.mark.usefixtures("either_installation")
 def test_resistances_through_sparse_elimination(name):
     pieces = [nx.gnm_random_graph(500, 600, seed=0), nx.ladder_graph(100), nx.empty_graph(3)]
     graph = nx.disjoint_union_all(pieces) if name == "pieces" else MEDIUM[name]()
     check_resistances(graph, np.random.default_rng(0).integers(len(graph), size=(200, 2)))
 
 
+@pytest.mark.usefixtures("either_installation")
 def test_resistances_of_a_long_path_and_cycle():
     n = 100_000
     assert total_resistance(path(n)) == pytest.approx((n**3 - n) / 6, rel=1e-10)
@@ -153,6 +216,7 @@ def test_resistances_of_a_long_path_and_cycle():
     assert effective_resistance(cycle(n), [(0, n // 2)]) == pytest.approx([n / 4], rel=1e-7)
 
 
+@pytest.mark.usefixtures("either_installation")
 def test_a_factor_that_fills_in_is_refused_but_pairs_still_work(monkeypatch):
     graph = nx.random_regular_graph(8, 400, seed=0)
     pairs = nx.Graph(list(graph.edges)[:20]).edges

@@ -68,6 +68,25 @@ class GroundedInverse:
         if n:
             self.core = invert(self.core)  # only the lower triangle is filled
 
+    def solve(self, currents: np.ndarray) -> np.ndarray:
+        """Return Zb: the voltages when the currents b enter at the nodes."""
+        from scipy.linalg import blas
+
+        # A node that goes passes its current on to its neighbours, and later takes its voltage from theirs.
+        currents, own_parts = currents[self.free], []
+        for _, gone, pivots, shares in self.rounds:
+            own_parts.append(currents[gone] / pivots)
+            currents = currents[~gone] + currents[gone] @ shares
+        voltages = blas.dsymv(1.0, self.core, currents, lower=True) if len(currents) else currents
+        for _, gone, _, shares in reversed(self.rounds):
+            earlier = np.empty(len(gone))
+            earlier[~gone] = voltages
+            earlier[gone] = own_parts.pop() + shares @ voltages
+            voltages = earlier
+        result = np.zeros(len(self.free))
+        result[self.free] = voltages
+        return result
+
     def quadratic(self, vectors: Any) -> np.ndarray:
         """Return bᵀZb for each row b of a sparse matrix."""
         from scipy.linalg import blas

@@ -1,6 +1,7 @@
 """Effective resistance: the voltage between two nodes when each edge is one ohm and one ampere flows."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,12 @@ import pandas as pd
 
 from oversquash._slices import meter, slices
 from oversquash.diagnostics.elimination import GroundedInverse
-from oversquash.diagnostics.gap import approximate_inverse
+from oversquash.diagnostics.preconditioners import (
+    INSTALL_ADVICE,
+    approximate_inverse,
+    diagonal_inverse,
+    has_approx_chol,
+)
 from oversquash.diagnostics.results import TooLargeError
 from oversquash.graph import Graph, as_graph
 from oversquash.graph.convert import edge_array
@@ -20,6 +26,8 @@ from oversquash.graph.traversal import components
 FEW_PAIRS = 16
 # Without an exact factor, the limit on pairs × edges, which is a few minutes of work.
 PAIRS_TIMES_EDGES = 200_000_000
+# The limit on the conjugate gradient steps for one pair.
+SOLVER_STEPS = 1000
 
 
 def effective_resistance(graph: Any, pairs: Iterable[tuple[Hashable, Hashable]]) -> np.ndarray:
@@ -60,18 +68,31 @@ def effective_resistance(graph: Any, pairs: Iterable[tuple[Hashable, Hashable]])
     component = components(graph)
     result = np.where(u == v, 0.0, np.inf)
     joined = (u != v) & (component[u] == component[v])
-    count = int(joined.sum())
-    if count > FEW_PAIRS:
-        try:
-            result[joined] = _by_factor(GroundedInverse(graph, component), u[joined], v[joined])
-            return result
-        except TooLargeError as error:
-            if count * graph.num_edges > PAIRS_TIMES_EDGES:
-                most = max(FEW_PAIRS, PAIRS_TIMES_EDGES // graph.num_edges)
-                raise TooLargeError(f"{error} Ask for at most {most:,} at a time, not {count:,}.") from None
-    if count:
-        result[joined] = _by_iteration(graph, u[joined], v[joined])
+    if joined.any():
+        solve = _of_few_pairs if joined.sum() <= FEW_PAIRS else _of_many_pairs
+        result[joined] = solve(graph, component, u[joined], v[joined])
     return result
+
+
+def _of_few_pairs(graph: Graph, component: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
+    """Iterate, and turn to the exact factor if that does not converge."""
+    try:
+        return _by_iteration(graph, u, v)
+    except TooLargeError:
+        with suppress(TooLargeError):
+            return _by_factor(GroundedInverse(graph, component), u, v)
+        raise
+
+
+def _of_many_pairs(graph: Graph, component: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
+    """Use the exact factor, and iterate if that would fill in."""
+    try:
+        return _by_factor(GroundedInverse(graph, component), u, v)
+    except TooLargeError as error:
+        if len(u) * graph.num_edges > PAIRS_TIMES_EDGES:
+            most = max(FEW_PAIRS, PAIRS_TIMES_EDGES // graph.num_edges)
+            raise TooLargeError(f"{error} Ask for at most {most:,} at a time, not {len(u):,}.") from None
+    return _by_iteration(graph, u, v)
 
 
 def _labels(pairs: Any) -> np.ndarray:
@@ -93,22 +114,24 @@ def _by_factor(inverse: GroundedInverse, u: np.ndarray, v: np.ndarray) -> np.nda
     return np.concatenate([inverse.quadratic(units[u[batch]] - units[v[batch]]) for batch in batches])
 
 
-def _by_iteration(graph: Graph, u: np.ndarray, v: np.ndarray) -> list[float]:
+def _by_iteration(graph: Graph, u: np.ndarray, v: np.ndarray) -> np.ndarray:
     from scipy.sparse.linalg import LinearOperator, cg
 
     matrix = laplacian(graph)
-    preconditioner = LinearOperator(matrix.shape, approximate_inverse(matrix), dtype=float)
+    solve = approximate_inverse(matrix) if has_approx_chol() else diagonal_inverse(graph)
+    preconditioner = LinearOperator(matrix.shape, solve, dtype=float)
     result = []
     with meter("resistance", len(u), "pair") as advance:
         for source, sink in zip(u, v, strict=True):
             current = np.zeros(graph.num_nodes)
             current[[source, sink]] = 1, -1
-            voltage, unfinished = cg(matrix, current, rtol=1e-8, maxiter=1000, M=preconditioner)
+            voltage, unfinished = cg(matrix, current, rtol=1e-8, maxiter=SOLVER_STEPS, M=preconditioner)
             if unfinished:
-                raise TooLargeError("The solver for a resistance did not converge in 1,000 steps.")
+                problem = f"The solver for a resistance did not converge in {SOLVER_STEPS:,} steps."
+                raise TooLargeError(problem if has_approx_chol() else f"{problem} {INSTALL_ADVICE}")
             result.append(voltage[source] - voltage[sink])
             advance(1)
-    return result
+    return np.array(result)
 
 
 def edge_resistance(graph: Any) -> pd.DataFrame:
