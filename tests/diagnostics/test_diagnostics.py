@@ -138,6 +138,12 @@ def test_a_narrow_cut_between_expanders_is_found(monkeypatch, core_nodes):
     assert side.tolist() == [side[0]] * 400 + [not side[0]] * 400
 
 
+@pytest.mark.usefixtures("either_installation")
+def test_the_slowest_mode_of_a_long_path_runs_from_end_to_end():
+    steps = np.diff(slowest_mode(osq.as_graph(path(5000))))
+    assert (steps > 0).all() or (steps < 0).all()
+
+
 @pytest.mark.usefixtures("without_approx_chol")
 def test_a_graph_that_needs_approx_chol_says_so(monkeypatch):
     monkeypatch.setattr(elimination, "CORE_NODES", 100)

@@ -115,7 +115,9 @@ def slowest_mode(graph: Graph) -> np.ndarray:
     if graph.num_nodes <= DENSE_NODES:
         return np.linalg.eigh(_dense_normalised(graph))[1][:, 1] / np.sqrt(graph.degrees)
     matrix = laplacian(graph)
-    solve = approximate_inverse(matrix) if has_approx_chol() else exact_inverse(graph)
-    if solve is None:
-        return lobpcg(graph, matrix, diagonal_inverse(graph), DIAGONAL_MODE_STEPS)[1]
-    return lobpcg(graph, matrix, solve, MODE_STEPS)[1]
+    if has_approx_chol():
+        return lobpcg(graph, matrix, approximate_inverse(matrix), MODE_STEPS)[1]
+    estimate, mode = lobpcg(graph, matrix, diagonal_inverse(graph), DIAGONAL_MODE_STEPS)
+    if estimate.gap < TINY_GAP and (solve := exact_inverse(graph)):
+        _, mode = lobpcg(graph, matrix, solve, MODE_STEPS)
+    return mode
