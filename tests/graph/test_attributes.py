@@ -20,6 +20,7 @@ from torch_geometric.utils import from_networkx
 import oversquash as osq
 from oversquash import plots, transforms
 from oversquash.datasets import barbell, planted_partition
+from oversquash.graph.edit import edited
 from oversquash.graph.io.network import Network
 from oversquash.report.ignored import ignored_in
 
@@ -332,3 +333,12 @@ def test_a_heterogeneous_graph_is_refused_by_name(take, wrap):
     data = HeteroData({"a": {"num_nodes": 2}, ("a", "to", "a"): {"edge_index": torch.tensor([[0], [1]])}})
     with pytest.raises(TypeError, match=r"HeteroData.*to_homogeneous"):
         take(wrap(data))
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.MultiGraph, nx.DiGraph, nx.MultiDiGraph])
+def test_new_networkx_edges_do_not_share_their_attributes(kind):
+    source = kind([(0, 1, {"weight": 2.0}), (1, 2, {"weight": 3.0}), (2, 3, {"weight": 4.0})])
+    result = edited(source, osq.as_graph(source), np.array([[0, 2], [0, 3]]), np.empty((0, 2), int))
+    new = [attributes for u, v, attributes in result.edges(data=True) if abs(u - v) > 1]
+    assert new == [{"weight": 1.0}] * (4 if source.is_directed() else 2)
+    assert len(set(map(id, new))) == len(new)

@@ -1,6 +1,8 @@
 """An exact sparse factorisation of the Laplacian, which gives up early if it would fill in."""
 
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -8,6 +10,10 @@ from oversquash._jit import inner, kernel, signed
 from oversquash.diagnostics.dense import invert
 from oversquash.diagnostics.results import TooLargeError
 from oversquash.graph import Graph
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 
 # The dense core takes 8 bytes for each pair of its nodes, and time that grows with their cube.
 CORE_NODES = 8000
@@ -18,10 +24,10 @@ ENTRIES = 60_000_000
 class Round(NamedTuple):
     """One round of elimination. No two of the nodes that go are neighbours."""
 
-    network: Any  # The conductances before the round.
+    conductances: csr_array  # Between the nodes, before the round.
     gone: np.ndarray  # A mask of its nodes.
     pivots: np.ndarray  # The total conductance of each node that goes.
-    shares: Any  # The part of that total which leads to each node that stays.
+    shares: csr_array  # The part of that total which leads to each node that stays.
 
 
 class GroundedInverse:
@@ -35,26 +41,28 @@ class GroundedInverse:
     def __init__(self, graph: Graph, component: np.ndarray) -> None:
         by_degree = np.argsort(-graph.degrees, kind="stable")
         self.free = np.ones(graph.num_nodes, bool)
-        self.free[by_degree[np.unique(component[by_degree], return_index=True)[1]]] = False
+        _, first_of_each = np.unique(component[by_degree], return_index=True)
+        self.free[by_degree[first_of_each]] = False  # the ground is each component's largest hub
         rows = graph.to_scipy()[self.free]
-        network, leaks = rows[:, self.free], rows @ ~self.free
+        conductances = rows[:, self.free]
+        leaks = rows @ ~self.free  # each node's conductance to the ground
         self.rounds: list[Round] = []
-        random, entries = np.random.default_rng(0), network.nnz
-        while (n := network.shape[0]) > 200:
-            gone, fill = _choose(network, random)
-            entries += network.nnz + fill
+        random, entries = np.random.default_rng(0), conductances.nnz
+        while (n := conductances.shape[0]) > 200:
+            gone, fill = _choose(conductances, random)
+            entries += conductances.nnz + fill
             # A sparse entry costs about as much as 500 dense operations.
-            if entries > ENTRIES or n * n * int(gone.sum()) < 500 * (network.nnz + fill):
+            if entries > ENTRIES or n * n * int(gone.sum()) < 500 * (conductances.nnz + fill):
                 break
-            links = network[gone][:, ~gone]
+            links = conductances[gone][:, ~gone]
             pivots = links.sum(axis=1) + leaks[gone]
             shares = links.copy()
             shares.data /= np.repeat(pivots, np.diff(links.indptr))
-            self.rounds.append(Round(network, gone, pivots, shares))
-            network = (network[~gone][:, ~gone] + links.T.tocsr() @ shares).tocsr()
-            network.data[network.indices == _rows(network)] = 0
-            network.eliminate_zeros()
-            network.sort_indices()
+            self.rounds.append(Round(conductances, gone, pivots, shares))
+            conductances = (conductances[~gone][:, ~gone] + links.T.tocsr() @ shares).tocsr()
+            conductances.data[conductances.indices == _rows(conductances)] = 0
+            conductances.eliminate_zeros()
+            conductances.sort_indices()
             leaks = leaks[~gone] + shares.T @ leaks[gone]
         if n > CORE_NODES:
             raise TooLargeError(
@@ -62,9 +70,9 @@ class GroundedInverse:
                 f"elimination leaves {n:,} nodes, and the limit for the dense rest is {CORE_NODES:,}. "
                 "effective_resistance can still take a few pairs, in memory linear in the edges."
             )
-        self.network = network
-        self.core = (-network).toarray(order="F")
-        np.fill_diagonal(self.core, network.sum(axis=1) + leaks)
+        self.conductances = conductances
+        self.core = (-conductances).toarray(order="F")
+        np.fill_diagonal(self.core, conductances.sum(axis=1) + leaks)
         if n:
             self.core = invert(self.core)  # only the lower triangle is filled
 
@@ -87,7 +95,7 @@ class GroundedInverse:
         result[self.free] = voltages
         return result
 
-    def quadratic(self, vectors: Any) -> np.ndarray:
+    def quadratic(self, vectors: csr_array) -> np.ndarray:
         """Return bᵀZb for each row b of a sparse matrix."""
         from scipy.linalg import blas
 
@@ -104,45 +112,48 @@ class GroundedInverse:
 
     def selected(self, u: np.ndarray, v: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the diagonal of Z, and its entries on the edges u~v, by Takahashi's recurrence."""
-        network, rows = self.network, _rows(self.network)
+        conductances, rows = self.conductances, _rows(self.conductances)
         diagonal = self.core.diagonal().copy()
-        values = self.core[np.maximum(rows, network.indices), np.minimum(rows, network.indices)]
+        values = self.core[np.maximum(rows, conductances.indices), np.minimum(rows, conductances.indices)]
         for before, gone, pivots, shares in reversed(self.rounds):
             across = np.empty(shares.nnz)
-            _undo(*_pattern(shares), shares.data, *_pattern(network), values, diagonal, across)
+            _undo(*_pattern(shares), shares.data, *_pattern(conductances), values, diagonal, across)
             rows, columns = _rows(before), before.indices
             place = np.where(gone, np.cumsum(gone), np.cumsum(~gone)) - 1
             touched = gone[rows] | gone[columns]
             first = place[np.where(gone[columns], columns, rows)]
             second = place[np.where(gone[columns], rows, columns)]
-            wider = np.empty(before.nnz)
-            wider[touched] = _entries(shares, across, first[touched], second[touched])
-            wider[~touched] = _entries(network, values, first[~touched], second[~touched])
-            longer = np.empty(len(gone))
-            longer[~gone] = diagonal
-            longer[gone] = 1 / pivots + np.bincount(_rows(shares), shares.data * across, len(pivots))
-            network, values, diagonal = before, wider, longer
+            earlier_values = np.empty(before.nnz)
+            earlier_values[touched] = _entries(shares, across, first[touched], second[touched])
+            earlier_values[~touched] = _entries(conductances, values, first[~touched], second[~touched])
+            earlier_diagonal = np.empty(len(gone))
+            earlier_diagonal[~gone] = diagonal
+            earlier_diagonal[gone] = 1 / pivots + np.bincount(
+                _rows(shares), shares.data * across, len(pivots)
+            )
+            conductances, values, diagonal = before, earlier_values, earlier_diagonal
         place, inside = np.cumsum(self.free) - 1, self.free[u] & self.free[v]
         on_nodes, on_edges = np.zeros(len(self.free)), np.zeros(len(u))
         on_nodes[self.free] = diagonal
-        on_edges[inside] = _entries(network, values, place[u[inside]], place[v[inside]])
+        on_edges[inside] = _entries(conductances, values, place[u[inside]], place[v[inside]])
         return on_nodes, on_edges
 
 
-def _rows(matrix: Any) -> np.ndarray:
+def _rows(matrix: csr_array) -> np.ndarray:
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
 
 
-def _pattern(matrix: Any) -> tuple[np.ndarray, np.ndarray]:
+def _pattern(matrix: csr_array) -> tuple[np.ndarray, np.ndarray]:
     return matrix.indptr.astype(np.int32, copy=False), matrix.indices.astype(np.int32, copy=False)
 
 
-def _choose(network: Any, random: np.random.Generator) -> tuple[np.ndarray, int]:
+def _choose(conductances: csr_array, random: np.random.Generator) -> tuple[np.ndarray, int]:
     """Pick nodes of low degree, no two of them neighbours. Also bound the entries that they will add."""
-    degrees = np.diff(network.indptr).astype(np.int64)
+    degrees = np.diff(conductances.indptr).astype(np.int64)
     low = np.flatnonzero(degrees <= max(2, 1.3 * np.quantile(degrees, 0.1)))
-    state = np.zeros(len(degrees), np.int8)
-    _pick_apart(*_pattern(network), low[np.argsort(degrees[low] + random.random(len(low)))], state)
+    order = low[np.argsort(degrees[low] + random.random(len(low)))]  # ties go to chance
+    state = np.zeros(len(degrees), np.int8)  # 1 is picked, and -1 is next to a picked node
+    _pick_apart(*_pattern(conductances), order, state)
     gone = state == 1
     return gone, int(degrees[gone] @ degrees[gone])
 
@@ -162,7 +173,10 @@ def _find(indptr: np.ndarray, indices: np.ndarray, row: int, column: int) -> int
     low, high = np.int64(indptr[row]), np.int64(indptr[row + 1])
     while high - low > 1:
         middle = (low + high) >> 1
-        low, high = (middle, high) if indices[middle] <= column else (low, middle)
+        if indices[middle] <= column:
+            low = middle
+        else:
+            high = middle
     return int(low)
 
 
@@ -172,7 +186,7 @@ def _find_all(indptr: np.ndarray, indices: np.ndarray, rows: np.ndarray, columns
         rows[at] = _find(indptr, indices, rows[at], columns[at])
 
 
-def _entries(pattern: Any, values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def _entries(pattern: csr_array, values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     places = rows.copy()
     _find_all(*_pattern(pattern), places, columns)
     return values[places]

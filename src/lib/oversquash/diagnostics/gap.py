@@ -1,7 +1,6 @@
 """The spectral gap of the normalised Laplacian."""
 
 import warnings
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from oversquash.diagnostics.preconditioners import (
 )
 from oversquash.diagnostics.results import Bounds
 from oversquash.graph import Graph, as_graph
+from oversquash.graph.kinds import GraphLike
 from oversquash.graph.matrices import laplacian, normalised
 from oversquash.graph.traversal import distances
 
@@ -34,7 +34,7 @@ def _dense_normalised(graph: Graph) -> np.ndarray:
     return normalised(laplacian(graph), graph.degrees).toarray()
 
 
-def spectral_gap(graph: Any, *, steps: int = 1000) -> Bounds:
+def spectral_gap(graph: GraphLike, *, steps: int = 1000) -> Bounds:
     """Compute the second smallest eigenvalue of the normalised Laplacian, I − D^(−1/2) A D^(−1/2).
 
     The gap is small when the graph has a bottleneck, and 0 when it is disconnected, even by one isolated
@@ -65,7 +65,7 @@ def spectral_gap(graph: Any, *, steps: int = 1000) -> Bounds:
     if graph.num_nodes < 2:
         raise ValueError(f"A spectral gap needs at least two nodes, but the graph has {graph.num_nodes}.")
     steps = whole(steps, "steps", 1)
-    hops = distances(graph, graph.degrees.argmax())
+    hops = distances(graph, int(graph.degrees.argmax()))
     if hops.min() < 0:
         return Bounds(0.0, 0.0)
     if graph.num_nodes <= DENSE_NODES:

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from oversquash._slices import slices
 from oversquash.diagnostics.quadruples import all_distances, pruned_search
 from oversquash.diagnostics.results import Bounds, TooLargeError
 from oversquash.graph import Graph, as_graph
+from oversquash.graph.kinds import GraphLike
 from oversquash.graph.traversal import blocks, components, distances, search, search_costs, unsigned_rows
 
 # The largest block whose distances are all kept, at two bytes a pair.
@@ -29,7 +29,7 @@ class Hyperbolicity(Bounds):
     witness: tuple[Hashable, ...] | None
 
 
-def hyperbolicity(graph: Any, *, budget: float = 2e9) -> Hyperbolicity:
+def hyperbolicity(graph: GraphLike, *, budget: float = 2e9) -> Hyperbolicity:
     """Compute Gromov's four-point hyperbolicity δ_G, or bound it if the work would exceed a budget.
 
     Four nodes can be split into two pairs in three ways, and each way has a sum of two distances. Their δ
@@ -68,7 +68,8 @@ def hyperbolicity(graph: Any, *, budget: float = 2e9) -> Hyperbolicity:
     block_of, nodes = blocks(graph)
     edges = np.bincount(block_of, minlength=len(nodes))
     # A clique has δ = 0. Any other block has a diameter of at most half its nodes.
-    ceilings = np.where(2 * edges == nodes * (nodes - 1), 0, 2 * (nodes // 4))
+    is_clique = 2 * edges == nodes * (nodes - 1)
+    ceilings = np.where(is_clique, 0, 2 * (nodes // 4))
     by_block, ends = np.argsort(block_of, kind="stable"), np.cumsum(edges)
     lower, upper, witness = 0, 0, None
     for block in np.argsort(-ceilings, kind="stable"):
@@ -76,9 +77,8 @@ def hyperbolicity(graph: Any, *, budget: float = 2e9) -> Hyperbolicity:
         if ceiling <= lower or left <= 0:
             upper = max(upper, ceiling)
             break
-        members, ids = np.unique(
-            graph.edges[by_block[ends[block] - edges[block] : ends[block]]], return_inverse=True
-        )
+        own_edges = by_block[ends[block] - edges[block] : ends[block]]
+        members, ids = np.unique(graph.edges[own_edges], return_inverse=True)
         sources, targets = ids.reshape(-1, 2).T
         part = Graph(sources, targets, pd.RangeIndex(len(members)))
         # The gap to beat, then the four nodes that beat it.
@@ -96,7 +96,7 @@ def hyperbolicity(graph: Any, *, budget: float = 2e9) -> Hyperbolicity:
     return Hyperbolicity(lower / 2, max(lower, upper) / 2, witness)
 
 
-def _gaps(first: Any, second: Any, third: Any) -> np.ndarray:
+def _gaps(first: np.ndarray, second: np.ndarray, third: np.ndarray) -> np.ndarray:
     """Return the largest of three sums less the middle one."""
     low, high = np.minimum(first, second), np.maximum(first, second)
     return np.abs(high - np.maximum(low, third))
@@ -114,7 +114,8 @@ def _climb(block: Graph, best: np.ndarray, ceiling: int, budget: int) -> tuple[i
     eccentricities = np.zeros(n, np.int32)
     corners: list[int] = []
     rows: list[np.ndarray] = []
-    node, record, stalled, spent = int(block.degrees.argmax()), -1, 0, 0
+    node, spent = int(block.degrees.argmax()), 0
+    record, stalled = -1, 0  # the best gap of this climb, and the steps since it was reached
     for _ in range(min(CLIMBS, n // 2 + 4, max(budget // cost, 4))):
         row = distances(block, node)
         spent += cost
@@ -131,13 +132,18 @@ def _climb(block: Graph, best: np.ndarray, ceiling: int, budget: int) -> tuple[i
         if len(corners) == 3:
             if gaps[node] > best[0]:
                 best[:] = gaps[node], *corners, node
-            record, stalled = (gaps[node], 0) if gaps[node] > record else (record, stalled + 1)
+            if gaps[node] > record:
+                record, stalled = gaps[node], 0
+            else:
+                stalled += 1
         if ceiling <= best[0]:
             break
         if stalled == 3:
             # Start again. A node that looks central tightens the bound on the diameter, if it is one.
             node = int((eccentricities + chance).argmin()) if spent < 24 * cost else int(random.integers(n))
-            corners, rows, record, stalled, chance = [], [], -1, 0, random.random(n)
+            corners, rows = [], []
+            record, stalled = -1, 0
+            chance = random.random(n)
     return ceiling, spent
 
 
@@ -162,7 +168,25 @@ def _pair_distances(
         hops[node] = -1
 
 
-def four_point_sample(graph: Any, samples: int = 50_000, *, seed: int = 0) -> np.ndarray:
+def _distances_between(graph: Graph, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Return each pair's distance, or -1, with one search from each distinct source."""
+    order = np.argsort(sources)
+    sources, found = sources[order], targets[order]
+    scratch = np.full(graph.num_nodes, -1, np.int32), np.empty(graph.num_nodes, np.uint32)
+    new_source = np.diff(sources, prepend=-1) != 0
+    costs = np.where(new_source, search_costs(graph, components(graph))[sources], 1)
+    for part in slices(costs, "distances", "pair"):
+        _pair_distances(*unsigned_rows(graph), sources[part], found[part], *scratch)
+    lengths = np.empty_like(found)
+    lengths[order] = found
+    return lengths
+
+
+def _has_repeats(rows: np.ndarray) -> np.ndarray:
+    return (np.diff(np.sort(rows)) == 0).any(axis=1)
+
+
+def four_point_sample(graph: GraphLike, samples: int = 50_000, *, seed: int = 0) -> np.ndarray:
     """Compute δ for random quadruples of distinct nodes.
 
     The script published with HGCN (Chami et al., 2019) reports the largest of 50,000 such values, which
@@ -206,16 +230,12 @@ def four_point_sample(graph: Any, samples: int = 50_000, *, seed: int = 0) -> np
         )
     random = np.random.default_rng(seed)
     corners = random.integers(n, size=(samples, 4))
-    while (repeats := (np.diff(np.sort(corners)) == 0).any(axis=1)).any():
+    while (repeats := _has_repeats(corners)).any():
         corners[repeats] = random.integers(n, size=(repeats.sum(), 4))
-    sources, lengths = corners.T[[0, 2, 0, 1, 0, 1]].ravel(), corners.T[[1, 3, 2, 3, 3, 2]].ravel()
-    order = np.argsort(sources)
-    sources, found = sources[order], lengths[order]
-    scratch = np.full(n, -1, np.int32), np.empty(n, np.uint32)
-    new_source = np.diff(sources, prepend=-1) != 0
-    costs = np.where(new_source, search_costs(graph, components(graph))[sources], 1)
-    for part in slices(costs, "distances", "pair"):
-        _pair_distances(*unsigned_rows(graph), sources[part], found[part], *scratch)
-    lengths[order] = found
-    splits = lengths.reshape(3, 2, samples)
-    return np.where((splits < 0).any(axis=(0, 1)), np.nan, _gaps(*splits.sum(axis=1)) / 2)
+    # The three ways to split the four into pairs are ab|cd, ac|bd and ad|bc. No search starts from d.
+    a, b, c, d = corners.T
+    sources = np.concatenate([a, c, a, b, a, b])
+    targets = np.concatenate([b, d, c, d, d, c])
+    splits = _distances_between(graph, sources, targets).reshape(3, 2, samples)
+    disconnected = (splits < 0).any(axis=(0, 1))
+    return np.where(disconnected, np.nan, _gaps(*splits.sum(axis=1)) / 2)

@@ -102,7 +102,8 @@ def _try_pairs(
                 & (2 * eccentricities[v] - detour >= 2 * goal)
                 & (2 * (eccentricities[v] + length - far) >= 3 * goal)
             )
-            rank[v] = possible + (possible & (2 * from_centre[v] - detour >= goal))
+            far_from_centre = 2 * from_centre[v] - detour >= goal
+            rank[v] = possible + (possible & far_from_centre)  # 0, 1 or 2, without a branch
         spent += n
         for v in range(n):
             if rank[v] == 2:

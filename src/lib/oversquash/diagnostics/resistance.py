@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +17,7 @@ from oversquash.diagnostics.preconditioners import (
 from oversquash.diagnostics.results import TooLargeError
 from oversquash.graph import Graph, as_graph
 from oversquash.graph.convert import edge_array
+from oversquash.graph.kinds import GraphLike
 from oversquash.graph.matrices import laplacian
 from oversquash.graph.positions import Positions
 from oversquash.graph.traversal import components
@@ -30,7 +30,7 @@ PAIRS_TIMES_EDGES = 200_000_000
 SOLVER_STEPS = 1000
 
 
-def effective_resistance(graph: Any, pairs: Iterable[tuple[Hashable, Hashable]]) -> np.ndarray:
+def effective_resistance(graph: GraphLike, pairs: Iterable[tuple[Hashable, Hashable]]) -> np.ndarray:
     """Compute the effective resistance (eᵤ − eᵥ)ᵀ L⁺ (eᵤ − eᵥ) between given pairs of nodes.
 
     It equals the distance if one path joins the two, and falls as more paths do. It is 0 from a node to
@@ -95,7 +95,7 @@ def _of_many_pairs(graph: Graph, component: np.ndarray, u: np.ndarray, v: np.nda
     return _by_iteration(graph, u, v)
 
 
-def _labels(pairs: Any) -> np.ndarray:
+def _labels(pairs: Iterable[object]) -> np.ndarray:
     if isinstance(pairs, Positions):
         pairs = pairs.labelled()
     # NetworkX's view of the edges is a mapping, which an edge list may not be.
@@ -134,7 +134,7 @@ def _by_iteration(graph: Graph, u: np.ndarray, v: np.ndarray) -> np.ndarray:
     return np.array(result)
 
 
-def edge_resistance(graph: Any) -> pd.DataFrame:
+def edge_resistance(graph: GraphLike) -> pd.DataFrame:
     """Compute the effective resistance between the ends of every edge, exactly.
 
     It is the share of spanning trees that use the edge, so it is 1 on a bridge. Each component is measured
@@ -167,7 +167,7 @@ def edge_resistance(graph: Any) -> pd.DataFrame:
     return graph.to_frame().assign(resistance=np.minimum(diagonal[u] + diagonal[v] - 2 * between, 1))
 
 
-def total_resistance(graph: Any, *, within_components: bool = False) -> float:
+def total_resistance(graph: GraphLike, *, within_components: bool = False) -> float:
     """Compute the sum of the effective resistances of all pairs of nodes (the Kirchhoff index), exactly.
 
     Parameters
@@ -195,5 +195,8 @@ def total_resistance(graph: Any, *, within_components: bool = False) -> float:
     if len(sizes) > 1 and not within_components:
         return np.inf
     inverse = GroundedInverse(graph, component)
-    diagonal, _ = inverse.selected(*graph.edges[:0].T)
-    return float(sizes[component] @ diagonal - inverse.quadratic(csr_array(np.ones((1, graph.num_nodes))))[0])
+    no_edges = np.empty(0, np.int32)
+    diagonal, _ = inverse.selected(no_edges, no_edges)
+    # R(u, v) = Z_uu + Z_vv − 2 Z_uv. Over the pairs of n nodes, that sums to n trace(Z) − 1ᵀZ1.
+    (sum_of_entries,) = inverse.quadratic(csr_array(np.ones((1, graph.num_nodes))))
+    return float(sizes[component] @ diagonal - sum_of_entries)

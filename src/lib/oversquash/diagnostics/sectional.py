@@ -1,7 +1,5 @@
 """The sectional curvature of a graph, after Gu, Sala, Gunel and Ré (2019)."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -10,6 +8,7 @@ from oversquash._jit import kernel
 from oversquash._slices import slices
 from oversquash.curvature import edge_curvature
 from oversquash.graph import as_graph
+from oversquash.graph.kinds import GraphLike
 from oversquash.graph.traversal import components, search, search_costs, unsigned_rows
 
 # By default, anchors × edges stays below this, which is a few seconds of work.
@@ -39,7 +38,7 @@ def _add_anchors(
             hops[node] = -1
 
 
-def sectional_curvature(graph: Any, *, anchors: int | None = None, seed: int = 0) -> pd.Series:
+def sectional_curvature(graph: GraphLike, *, anchors: int | None = None, seed: int = 0) -> pd.Series:
     """Compute the sectional curvature of Gu et al. at every node.
 
     In the plane, if m is the midpoint of b and c, then for every point a::
@@ -90,12 +89,13 @@ def sectional_curvature(graph: Any, *, anchors: int | None = None, seed: int = 0
         _add_anchors(*unsigned_rows(graph), chosen[part], *scratch, sums)
 
     # AFc_3 is 4 − dᵢ − dⱼ + 3 × the triangles on the edge.
-    triangles = (
-        edge_curvature(graph, "AFc_3", device="cpu").values - 4 + degrees[graph.edges].sum(axis=1)
-    ) / 3
+    forman = edge_curvature(graph, "AFc_3", device="cpu").values
+    triangles = (forman - 4 + degrees[graph.edges].sum(axis=1)) / 3
+    # Of a node's d (d − 1) ordered pairs of neighbours, so many are 1 apart. The others are 2 apart.
     closed = np.bincount(graph.edges.ravel(), np.repeat(triangles, 2), n)
     inner = degrees > 1
-    d, (count, nearness, excess) = degrees[inner], sums[inner].T
+    d = degrees[inner]
+    count, nearness, excess = sums[inner].T
     mean_square_base = 4 - 3 * closed[inner] / (d * (d - 1))
     values = np.full(n, np.nan)
     values[inner] = (excess / (2 * d) + mean_square_base * nearness / 8) / count
@@ -105,7 +105,7 @@ def sectional_curvature(graph: Any, *, anchors: int | None = None, seed: int = 0
 
 
 def curvature_range(
-    graph: Any, *, tail: float = 0.05, anchors: int | None = None, seed: int = 0
+    graph: GraphLike, *, tail: float = 0.05, anchors: int | None = None, seed: int = 0
 ) -> tuple[float, float]:
     """Suggest the bounds k ≤ K on the curvature of a manifold that is to match a graph.
 

@@ -1,18 +1,27 @@
 """Which attributes belong to edges, and what a new edge holds in them. One rule serves every container."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from oversquash.graph.kinds import is_networkx, is_pyg, is_tensor
+from oversquash.graph.kinds import GraphLike, is_networkx, is_pyg, is_tensor
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from numpy.typing import ArrayLike
+    from torch_geometric.data import Data
+
 
 EDGE_TYPE = "edge_type"
 EdgeType = int | str
+EdgeValue = float | str | None  # what a new edge holds in an attribute
 
 # PyG's names. "weight" comes from its from_networkx, and "curvature" from our to_pyg.
 _ALWAYS_OF_EDGES = ("edge_attr", "edge_weight", EDGE_TYPE)
@@ -26,7 +35,7 @@ def is_weight(name: Hashable) -> bool:
     return str(name).lower() in ("weight", "edge_weight")
 
 
-def _length(data: Any, key: str) -> int | None:
+def _length(data: Data, key: str) -> int | None:
     """Return the length of a PyG attribute along the axis on which graphs are batched, if it has one."""
     value = data[key]
     if isinstance(value, list | tuple):
@@ -37,13 +46,17 @@ def _length(data: Any, key: str) -> int | None:
     return None
 
 
-def _has_own_index(data: Any, key: str) -> bool:
+def _has_own_index(data: Data, key: str) -> bool:
     """Tell whether an attribute goes with other pairs, as ``edge_label`` does with ``edge_label_index``."""
-    others = [name.partition("_index") for name, _ in data if "_index" in name and name != "edge_index"]
-    return any(key.startswith(before) and key.endswith(after) for before, _, after in others)
+    for name, _ in data:
+        if "_index" in name and name != "edge_index":
+            before, _, after = name.partition("_index")
+            if key.startswith(before) and key.endswith(after):
+                return True
+    return False
 
 
-def _is_of_edges(data: Any, key: str) -> bool | None:
+def _is_of_edges(data: Data, key: str) -> bool | None:
     """Tell from its name whether a PyG attribute with an entry for each arc is theirs. None is unclear."""
     words = key.lower().split("_")
     if key in _ALWAYS_OF_EDGES:
@@ -60,14 +73,14 @@ def _is_of_edges(data: Any, key: str) -> bool | None:
     return True if key.lower() in _EDGE_NAMES else None
 
 
-def pyg_edge_attributes(data: Any) -> tuple[list[str], list[str]]:
+def pyg_edge_attributes(data: Data) -> tuple[list[str], list[str]]:
     """Name the attributes of a PyG ``Data`` that belong to its arcs, and those whose names leave it open."""
     arcs = data.edge_index.shape[1]
     owners = {key: _is_of_edges(data, key) for key in sorted(data.keys()) if _length(data, key) == arcs}
     return [key for key in owners if owners[key]], [key for key in owners if owners[key] is None]
 
 
-def check_editable(data: Any, unclear: list[str]) -> None:
+def check_editable(data: Data, unclear: list[str]) -> None:
     """Refuse a PyG ``Data`` whose attributes could not be kept in line with changed arcs."""
     arcs = data.edge_index.shape[1]
     if unclear:
@@ -85,7 +98,7 @@ def check_editable(data: Any, unclear: list[str]) -> None:
             raise ValueError(f"{key} would still hold the old edges. Make it after rewiring.")
 
 
-def networkx_attributes(graph: Any) -> Iterator[dict[Any, Any]]:
+def networkx_attributes(graph: nx.Graph) -> Iterator[dict[Hashable, object]]:
     """Yield the attributes of each edge that has any, perhaps twice. This is far quicker than ``edges``."""
     found = chain.from_iterable(row.values() for _, row in graph.adjacency())
     if graph.is_multigraph():
@@ -93,12 +106,12 @@ def networkx_attributes(graph: Any) -> Iterator[dict[Any, Any]]:
     return filter(None, found)
 
 
-def is_one_hot(types: Any) -> bool:
+def is_one_hot(types: ArrayLike) -> bool:
     """Tell whether each edge's type is a row of several numbers. A row of zeros is then a new type."""
     return math.prod(np.shape(types)[1:]) > 1
 
 
-def _types_in(source: Any) -> list[Any]:
+def _types_in(source: GraphLike) -> list[object]:
     if is_networkx(source):
         return [held[EDGE_TYPE] for held in networkx_attributes(source) if EDGE_TYPE in held]
     if (is_pyg(source) or isinstance(source, pd.DataFrame)) and EDGE_TYPE in source:
@@ -108,7 +121,7 @@ def _types_in(source: Any) -> list[Any]:
     return []
 
 
-def unused_type(sources: Iterable[Any]) -> EdgeType | None:
+def unused_type(sources: Iterable[GraphLike]) -> EdgeType | None:
     """Return an ``edge_type`` that no edge of these graphs has, or None if their edges have no types.
 
     It is the next number, or ``"added"`` if the types are words.
@@ -126,7 +139,7 @@ def unused_type(sources: Iterable[Any]) -> EdgeType | None:
     return word
 
 
-def new_value(name: Hashable, example: object, edge_type: EdgeType | None) -> object:
+def new_value(name: Hashable, example: object, edge_type: EdgeType | None) -> EdgeValue:
     """Return what a new edge holds in an attribute, spelled like an old edge's value. None is nothing."""
     if not is_weight(name) and name != EDGE_TYPE:
         return None
@@ -138,7 +151,7 @@ def new_value(name: Hashable, example: object, edge_type: EdgeType | None) -> ob
     return value
 
 
-def appended(column: pd.Series, values: list[Any]) -> pd.Series:
+def appended(column: pd.Series, values: list[object]) -> pd.Series:
     """Append values to a column, and renumber it. Its type changes only if it cannot hold them."""
     new = pd.Series(values, dtype=object)
     if isinstance(column.dtype, pd.CategoricalDtype):

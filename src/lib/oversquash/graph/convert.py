@@ -1,9 +1,11 @@
 """Conversion of whatever the caller holds into a :class:`Graph`."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from itertools import chain, repeat
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,10 +13,22 @@ import pandas as pd
 from oversquash.graph.core import Graph
 from oversquash.graph.io.files import read_edges
 from oversquash.graph.io.layout import end_columns
-from oversquash.graph.kinds import is_collection, is_hetero, is_networkx, is_pyg, is_scipy, is_tensor
+from oversquash.graph.kinds import (
+    GraphLike,
+    is_collection,
+    is_hetero,
+    is_networkx,
+    is_pyg,
+    is_scipy,
+    is_tensor,
+)
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from torch import Tensor
 
 
-def as_graph(source: Any) -> Graph:
+def as_graph(source: GraphLike) -> Graph:
     """Convert a graph of any supported kind to a :class:`Graph`.
 
     Direction and weights are ignored, self-loops are dropped, and an edge given twice counts once. The
@@ -65,11 +79,11 @@ def as_graph(source: Any) -> Graph:
     return Graph.from_labels(edge_array(source))
 
 
-def disjoint_union(members: Iterable[Any]) -> Graph:
+def disjoint_union(members: Iterable[GraphLike]) -> Graph:
     """Lay graphs side by side, labelling each node ``(index of its graph, its own label)``."""
     parts: list[np.ndarray] = []
     sizes: list[int] = []
-    labels: list[tuple[int, Any]] = []
+    labels: list[tuple[int, Hashable]] = []
     for index, member in enumerate(members):
         if is_pyg(member):  # on small graphs, a Graph for each would take most of the time
             arcs, own = _arcs(member.edge_index), range(member.num_nodes)
@@ -80,22 +94,25 @@ def disjoint_union(members: Iterable[Any]) -> Graph:
         sizes.append(len(own))
         labels += zip(repeat(index), own)
     owner = np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts])
-    arcs, size = np.concatenate(parts, axis=1, dtype=np.int64, casting="unsafe"), np.array(sizes)
-    if (outside := (arcs < 0) | (arcs >= size[owner])).any():
+    arcs = np.concatenate(parts, axis=1, dtype=np.int64, casting="unsafe")
+    size = np.array(sizes)
+    outside = (arcs < 0) | (arcs >= size[owner])
+    if outside.any():
         end, edge = np.argwhere(outside)[0]
         raise ValueError(
             f"An edge of graph {owner[edge]} names node {arcs[end, edge]}, but that graph has "
             f"{size[owner[edge]]} nodes."
         )
-    arcs += (size.cumsum() - size)[owner]
+    first_node = size.cumsum() - size
+    arcs += first_node[owner]
     return Graph(arcs[0], arcs[1], _object_index(labels))
 
 
-def _object_index(labels: Iterable[Any]) -> pd.Index:
+def _object_index(labels: Iterable[Hashable]) -> pd.Index:
     return pd.Index(np.fromiter(labels, object), dtype=object)
 
 
-def _from_networkx(source: Any) -> Graph:
+def _from_networkx(source: nx.Graph) -> Graph:
     rows = dict(source.adjacency())
     positions = dict(zip(rows, range(len(rows)), strict=True))
     lengths = np.fromiter(map(len, rows.values()), np.int64, len(rows))
@@ -104,7 +121,7 @@ def _from_networkx(source: Any) -> Graph:
     return Graph(np.repeat(np.arange(len(rows), dtype=np.int32), lengths), targets, _object_index(rows))
 
 
-def _arcs(edge_index: Any) -> np.ndarray:
+def _arcs(edge_index: Tensor | None) -> np.ndarray:
     if edge_index is None:
         raise ValueError("This Data object has no edge_index.")
     arcs = edge_index.numpy(force=True)
@@ -145,7 +162,7 @@ def _refuse_two_spellings(ends: pd.DataFrame) -> None:
         )
 
 
-def edge_array(source: Any) -> np.ndarray:
+def edge_array(source: object) -> np.ndarray:
     """Return an edge list as an array of labels with two columns."""
     if isinstance(source, pd.DataFrame):
         ends = source.iloc[:, frame_ends(source)]

@@ -1,8 +1,11 @@
 """Adding and removing edges in a copy of whatever kind of graph the caller holds."""
 
+from __future__ import annotations
+
 import copy
 import os
-from typing import Any
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, cast, overload
 
 import numpy as np
 import pandas as pd
@@ -10,6 +13,7 @@ import pandas as pd
 from oversquash.graph.attributes import (
     EDGE_TYPE,
     EdgeType,
+    EdgeValue,
     appended,
     check_editable,
     is_one_hot,
@@ -20,12 +24,26 @@ from oversquash.graph.attributes import (
 )
 from oversquash.graph.convert import edge_array, frame_ends
 from oversquash.graph.core import Graph, pair_keys
-from oversquash.graph.kinds import is_networkx, is_pyg, is_scipy, is_tensor
+from oversquash.graph.kinds import GraphLike, is_networkx, is_pyg, is_scipy, is_tensor
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from scipy.sparse import sparray
+    from torch import Tensor
+    from torch_geometric.data import Batch, Data
 
 
+@overload
 def edited(
-    source: Any, graph: Graph, added: np.ndarray, removed: np.ndarray, edge_type: EdgeType | None = None
-) -> Any:
+    source: Graph, graph: Graph, added: np.ndarray, removed: np.ndarray, edge_type: EdgeType | None = None
+) -> Graph: ...
+@overload
+def edited(
+    source: GraphLike, graph: Graph, added: np.ndarray, removed: np.ndarray, edge_type: EdgeType | None = None
+) -> GraphLike: ...
+def edited(
+    source: GraphLike, graph: Graph, added: np.ndarray, removed: np.ndarray, edge_type: EdgeType | None = None
+) -> GraphLike:
     """Return a copy of ``source``, whose simple graph is ``graph``, with these pairs of positions changed.
 
     A removed edge goes in both directions and with all its repeats. Everything else is kept. If the edges
@@ -33,20 +51,20 @@ def edited(
     """
     if is_networkx(source):
         labels = graph.labels.to_numpy()
-        return _networkx(source, labels[added].tolist(), labels[removed].tolist(), edge_type)
+        return _edited_networkx(source, labels[added].tolist(), labels[removed].tolist(), edge_type)
     if is_pyg(source):
-        return _pyg(source, added, removed, edge_type)
+        return _edited_pyg(source, added, removed, edge_type)
     if is_tensor(source):
-        return _edge_index(source, added, removed)[0]
+        return _edited_edge_index(source, added, removed)[0]
     if is_scipy(source):
-        return _scipy(source, added, removed)
+        return _edited_scipy(source, added, removed)
     if isinstance(source, Graph | str | os.PathLike):
         edges = np.concatenate([graph.edges[_kept(graph.edges.T, removed)], added])
         return Graph(edges[:, 0], edges[:, 1], graph.labels)
-    return _edge_list(source, graph.labels.to_numpy()[added], removed, edge_type)
+    return _edited_edge_list(source, graph.labels.to_numpy()[added], removed, edge_type)
 
 
-def typed(source: Any) -> Any:
+def typed(source: GraphLike) -> nx.Graph | Data | pd.DataFrame:
     """Return a graph whose edges have an ``edge_type``: their own, or else 0. The input is not changed."""
     if is_networkx(source):
         result = _networkx_copy(source)
@@ -69,7 +87,7 @@ def typed(source: Any) -> Any:
     return result
 
 
-def unbatched(batch: Any) -> list[Any]:
+def unbatched(batch: Batch) -> list[Data]:
     """Return the graphs of a PyG ``Batch``, unless that would lose something."""
     graphs = batch.to_data_list()
     same_keys = set(rebatched(graphs, batch).keys()) == set(batch.keys())
@@ -78,14 +96,14 @@ def unbatched(batch: Any) -> list[Any]:
     return graphs
 
 
-def rebatched(graphs: list[Any], like: Any) -> Any:
+def rebatched(graphs: list[Data], like: Batch) -> Batch:
     """Batch graphs as the ``Batch`` that they came from was."""
     from torch_geometric.data import Batch
 
     return Batch.from_data_list(graphs, follow_batch=[key for key, _ in like if f"{key}_ptr" in like])
 
 
-def _kept(arcs: Any, removed: np.ndarray) -> Any:
+def _kept(arcs: np.ndarray, removed: np.ndarray) -> np.ndarray | slice:
     """Index the arcs that stay: a mask, or a slice of all."""
     return ~np.isin(pair_keys(*arcs), pair_keys(*removed.T)) if len(removed) else slice(None)
 
@@ -94,7 +112,7 @@ def _both_ways(pairs: np.ndarray) -> np.ndarray:
     return np.concatenate([pairs, pairs[:, ::-1]]).T
 
 
-def _networkx_copy(source: Any) -> Any:
+def _networkx_copy(source: nx.Graph) -> nx.Graph:
     """Copy a graph without calling a subclass's constructor, which may need arguments or add edges."""
     import networkx as nx
 
@@ -114,28 +132,35 @@ def _networkx_copy(source: Any) -> Any:
     return result
 
 
-def _networkx(source: Any, added: list[Any], removed: list[Any], edge_type: EdgeType | None) -> Any:
+def _edited_networkx(
+    source: nx.Graph, added: list[list[Hashable]], removed: list[list[Hashable]], edge_type: EdgeType | None
+) -> nx.Graph:
     result = _networkx_copy(source)
-    examples: dict[Any, Any] = {}
+    examples: dict[Hashable, object] = {}
     for attributes in networkx_attributes(source):
         examples |= attributes
     values = {name: new_value(name, example, edge_type) for name, example in examples.items()}
     values = {name: value for name, value in values.items() if value is not None}
-    for u, v in removed + [(v, u) for u, v in removed]:
-        while result.has_edge(u, v):
-            result.remove_edge(u, v)
-    result.add_edges_from(added + [(v, u) for u, v in added if result.is_directed()], **values)
+    for u, v in removed:
+        for arc in ((u, v), (v, u)):
+            while result.has_edge(*arc):
+                result.remove_edge(*arc)
+    result.add_edges_from([(u, v, values) for u, v in added])
+    if result.is_directed():
+        result.add_edges_from([(v, u, values) for u, v in added])
     return result
 
 
-def _edge_index(edge_index: Any, added: np.ndarray, removed: np.ndarray) -> tuple[Any, Any]:
+def _edited_edge_index(
+    edge_index: Tensor, added: np.ndarray, removed: np.ndarray
+) -> tuple[Tensor, np.ndarray | slice]:
     arcs = edge_index.cpu().numpy()
     kept = _kept(arcs, removed)
     result = np.concatenate([arcs[:, kept], _both_ways(added)], axis=1, dtype=arcs.dtype, casting="unsafe")
     return edge_index.new_tensor(np.ascontiguousarray(result)), kept
 
 
-def _pyg(source: Any, added: np.ndarray, removed: np.ndarray, edge_type: EdgeType | None) -> Any:
+def _edited_pyg(source: Data, added: np.ndarray, removed: np.ndarray, edge_type: EdgeType | None) -> Data:
     if "ptr" in source and "batch" in source:
         raise ValueError("Rewire graphs before batching them, or pass batch.to_data_list().")
     result = copy.copy(source)
@@ -143,7 +168,7 @@ def _pyg(source: Any, added: np.ndarray, removed: np.ndarray, edge_type: EdgeTyp
         return result
     keys, unclear = pyg_edge_attributes(source)
     check_editable(source, unclear)
-    result.edge_index, kept = _edge_index(source.edge_index, added, removed)
+    result.edge_index, kept = _edited_edge_index(source.edge_index, added, removed)
     rows, count = np.arange(source.edge_index.shape[1])[kept], 2 * len(added)
     for key in keys:
         values = source[key]
@@ -158,22 +183,22 @@ def _pyg(source: Any, added: np.ndarray, removed: np.ndarray, edge_type: EdgeTyp
     return result
 
 
-def _longer_tensor(old: Any, count: int, value: Any) -> Any:
+def _longer_tensor(old: Tensor, count: int, value: EdgeValue) -> Tensor:
     import torch
 
-    new = torch.full((count, *old.shape[1:]), value or 0, device=old.device)
+    new = torch.full((count, *old.shape[1:]), cast(float, value or 0), device=old.device)
     fits = (new.to(old.dtype).to(new.dtype) == new).all()
     return torch.cat([old, new.to(old.dtype) if fits else new])
 
 
-def _longer_array(old: np.ndarray, count: int, value: Any) -> np.ndarray:
+def _longer_array(old: np.ndarray, count: int, value: EdgeValue) -> np.ndarray:
     shape = (count, *old.shape[1:])
     new = np.zeros(shape, old.dtype) if value is None else np.full(shape, value)
     fits = (new.astype(old.dtype) == new).all()
     return np.concatenate([old, new.astype(old.dtype) if fits else new])
 
 
-def _scipy(source: Any, added: np.ndarray, removed: np.ndarray) -> Any:
+def _edited_scipy(source: sparray, added: np.ndarray, removed: np.ndarray) -> sparray:
     entries = source.tocoo()
     arcs = np.stack([entries.row, entries.col])
     kept = _kept(arcs, removed)
@@ -182,7 +207,9 @@ def _scipy(source: Any, added: np.ndarray, removed: np.ndarray) -> Any:
     return type(entries)((values, (rows, columns)), shape=source.shape).asformat(source.format)
 
 
-def _frame(old: pd.DataFrame, added: np.ndarray, edge_type: EdgeType | None, index: pd.Index) -> pd.DataFrame:
+def _edited_frame(
+    old: pd.DataFrame, added: np.ndarray, edge_type: EdgeType | None, index: pd.Index
+) -> pd.DataFrame:
     new_ends = dict(zip(frame_ends(old), added.T, strict=True))
     columns = [
         appended(column, list(new_ends[number]))
@@ -203,12 +230,18 @@ def _new_index(index: pd.Index, count: int) -> pd.Index:
     return index.take(np.full(count, -1), allow_fill=True, fill_value=np.nan)
 
 
-def _edge_list(source: Any, added: np.ndarray, removed: np.ndarray, edge_type: EdgeType | None) -> Any:
+def _edited_edge_list(
+    source: GraphLike, added: np.ndarray, removed: np.ndarray, edge_type: EdgeType | None
+) -> GraphLike:
     ends = edge_array(source)
-    kept = _kept(pd.factorize(ends.ravel())[0].reshape(-1, 2).T, removed)
+    positions, _ = pd.factorize(ends.ravel())
+    kept = _kept(positions.reshape(-1, 2).T, removed)
     if isinstance(source, pd.DataFrame):
-        return _frame(source.iloc[kept], added, edge_type, _new_index(source.index, len(added)))
+        return _edited_frame(source.iloc[kept], added, edge_type, _new_index(source.index, len(added)))
     if isinstance(source, np.ndarray):
         return np.concatenate([source[kept], added.astype(source.dtype)])
     pairs = [tuple(pair) for pair in np.concatenate([ends[kept], added]).tolist()]
-    return type(source)(pairs) if type(source) in (tuple, set, frozenset) else pairs
+    for container in (tuple, set, frozenset):
+        if type(source) is container:
+            return container(pairs)
+    return pairs

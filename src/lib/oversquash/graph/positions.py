@@ -1,6 +1,6 @@
 """Node positions that remember the labels they stand for."""
 
-from typing import Any
+from __future__ import annotations
 
 import numpy as np
 
@@ -12,21 +12,23 @@ class Positions(np.ndarray):
 
     graph: Graph
 
-    def __new__(cls, positions: np.ndarray, graph: Graph) -> "Positions":
+    def __new__(cls, positions: np.ndarray, graph: Graph) -> Positions:
         """View an array as positions in this graph."""
         array = positions.view(cls)
         array.graph = graph
         return array
 
-    def __array_finalize__(self, parent: Any) -> None:
+    def __array_finalize__(self, parent: object) -> None:
         if isinstance(parent, Positions):
             self.graph = parent.graph
 
-    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+    def __array_wrap__(  # type: ignore[override]
+        self, array: np.ndarray, context: object = None, return_scalar: bool = False
+    ) -> np.ndarray:
         # The result of arithmetic names no nodes.
         return array[()] if return_scalar else np.asarray(array)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type[Positions], tuple[np.ndarray, Graph]]:
         return Positions, (np.asarray(self), self.graph)
 
     def labelled(self) -> np.ndarray:

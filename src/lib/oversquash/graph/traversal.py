@@ -1,12 +1,11 @@
 """Breadth-first search, connected components and blocks."""
 
-from typing import Any
-
 import numpy as np
 
 from oversquash._jit import kernel, signed
 from oversquash.graph.convert import as_graph
 from oversquash.graph.core import Graph
+from oversquash.graph.kinds import GraphLike
 from oversquash.graph.subgraphs import induced
 
 
@@ -76,7 +75,7 @@ def in_largest_component(graph: Graph) -> np.ndarray:
     return component == component[size_around.argmax()]
 
 
-def largest_component(graph: Any) -> Graph:
+def largest_component(graph: GraphLike) -> Graph:
     """Return the connected component with the most nodes, with its labels. The first one wins a tie.
 
     Examples
@@ -92,8 +91,13 @@ def largest_component(graph: Any) -> Graph:
 @kernel
 def _number_blocks(indptr: np.ndarray, indices: np.ndarray, scratch: np.ndarray) -> None:
     """Hopcroft and Tarjan's depth-first search, which gives each node the block of the edge to its parent."""
-    entered, block, low = scratch[0], scratch[1], scratch[2]
-    parent, arc, open_nodes, left = scratch[3], scratch[4], scratch[5], scratch[6]
+    entered = scratch[0]  # the time at which the search first reached each node, or 0
+    block = scratch[1]
+    low = scratch[2]  # the earliest such time that one edge leads to from the node or its descendants
+    parent = scratch[3]
+    arc = scratch[4]  # the next one to follow from each node
+    open_nodes = scratch[5]  # a stack of those that have no block yet
+    left = scratch[6]  # the time at which the search was done with each node
     clock = found = 0
     for root in range(len(entered)):
         if entered[root]:
@@ -111,8 +115,9 @@ def _number_blocks(indptr: np.ndarray, indices: np.ndarray, scratch: np.ndarray)
                 clock += 1
                 entered[other] = low[other] = clock
                 parent[other], arc[other] = node, indptr[other]
-                open_nodes[waiting] = node = other
+                open_nodes[waiting] = other
                 waiting += 1
+                node = other
             elif node == root:
                 left[node] = clock
                 break
@@ -146,7 +151,9 @@ def blocks(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
 def bridge_sides(graph: Graph) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the bridges, and for the two sides of each the number of nodes and the number of edge ends."""
     entered, left, block, deeper = _depth_first(graph)
-    bridges = np.flatnonzero(np.bincount(block[deeper])[block[deeper]] == 1)
+    block_of_edge = block[deeper]
+    edges_in_block = np.bincount(block_of_edge)
+    bridges = np.flatnonzero(edges_in_block[block_of_edge] == 1)
     child, component, order = deeper[bridges], components(graph), np.argsort(entered)
 
     def sides(amounts: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from csv import Error as CsvError
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple, Unpack
 
 import pandas as pd
 import pyarrow as pa
@@ -20,13 +20,13 @@ from oversquash.graph.core import Graph
 from oversquash.graph.io import edge_lists, formats, matrices
 from oversquash.graph.io.labels import FORMULA
 from oversquash.graph.io.layout import SEPARATORS
-from oversquash.graph.io.reading import Columns, Options, Reading, too_large
+from oversquash.graph.io.reading import Columns, OptionKeywords, Options, Reading, too_large
 
 
 class Format(NamedTuple):
     """How to read one kind of file."""
 
-    read: Callable[[Any, Options], Reading]
+    read: Callable[..., Reading]  # from the content, as text or bytes, and the Options
     suffixes: tuple[str, ...]
     content: str  # "text" is decoded for the reader, "bytes" are text that it decodes, "binary" is no text
     options: tuple[str, ...] = ()
@@ -116,7 +116,7 @@ def _text(content: bytes, encoding: str | None) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _checked(options: Options, format: str) -> Options:
+def _validated(options: Options, format: str) -> Options:
     """Refuse options that make no sense, and turn the name of a separator into its character."""
     for name in _TABLE_OPTIONS:
         if getattr(options, name) != Options._field_defaults[name] and name not in FORMATS[format].options:
@@ -155,7 +155,7 @@ def read_file(
     stream: IO[bytes] | None = None,
     format: str | None = None,
     encoding: str | None = None,
-    **options: Any,
+    **options: Unpack[OptionKeywords],
 ) -> Reading:
     """Read a file as :func:`read_edges` does, and also tell how it was read and what was left out.
 
@@ -163,12 +163,15 @@ def read_file(
     """
     try:
         format = choose(format, FORMATS, "format") if format else _format_of(Path(path))
-        checked, limit = _checked(Options(**options), format), FORMATS[format].limit
+        valid_options = _validated(Options(**options), format)
+        limit = FORMATS[format].limit
         content = b"".join(_blocks(stream, limit)) if stream else _content(Path(path), limit)
-        return _parse(content, format, encoding, checked)
+        return _parse(content, format, encoding, valid_options)
     except (ValueError, CsvError) as error:
         message = " ".join(str(error).splitlines())
-        raise ValueError(f"{path}: {message}{'' if message.endswith(('.', '?')) else '.'}") from None
+        if not message.endswith((".", "?")):
+            message += "."
+        raise ValueError(f"{path}: {message}") from None
 
 
 def read_edges(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from numbers import Integral
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,17 @@ class Options(NamedTuple):
         """The columns of the ends, counted from 0, if they are given by number."""
         numbers = [int(n) - 1 for n in self.columns or () if isinstance(n, Integral) and int(n) > 0]
         return (numbers[0], numbers[1]) if len(numbers) == 2 else None
+
+
+class OptionKeywords(TypedDict, total=False):
+    """The fields of :class:`Options`, as keyword arguments."""
+
+    header: bool | None
+    columns: Columns | None
+    separator: str | None
+    bipartite: bool
+    case_sensitive: bool
+    verbatim: bool
 
 
 def too_large(limit: int) -> ValueError:
