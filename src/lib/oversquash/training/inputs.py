@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import warnings
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -12,17 +13,24 @@ from oversquash.graph.kinds import is_collection, is_hetero, is_pyg, is_scipy, i
 from oversquash.training.task import Task
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+    from numpy.typing import ArrayLike
+    from scipy.sparse import csr_array, sparray
+    from torch import Tensor
+    from torch_geometric.data import Data
+
+# One graph with a class for each node, or a collection with a class for each graph.
+LabelledData: TypeAlias = "Data | Sequence[Data]"
+Features: TypeAlias = "Tensor | np.ndarray | sparray"
 
 
-def as_array(values: Any) -> np.ndarray:
+def as_array(values: Tensor | ArrayLike) -> np.ndarray:
     """Return a tensor on any device, an array or a list as a NumPy array."""
     return values.numpy(force=True) if is_tensor(values) else np.asarray(values)
 
 
-def members(data: Any) -> list[Any]:
+def members(data: LabelledData) -> list[Data]:
     """Return the PyG graphs of a collection, or a list of the one graph."""
-    graphs = list(data) if is_collection(data) else [data]
+    graphs: list[Data] = list(data) if is_collection(data) else [data]
     if any(map(is_hetero, graphs)):
         raise ValueError("Training takes one type of node and edge. Use a HeteroData's to_homogeneous().")
     if not all(is_pyg(graph) and graph.x is not None and graph.y is not None for graph in graphs):
@@ -30,14 +38,15 @@ def members(data: Any) -> list[Any]:
     return graphs
 
 
-def classes_of(data: Any) -> np.ndarray:
+def classes_of(data: LabelledData) -> np.ndarray:
     """Return the class of each item. A negative class means that the item has none."""
-    parts = [as_array(graph.y).ravel() for graph in members(data)]
+    graphs = members(data)
+    parts = [as_array(graph.y).ravel() for graph in graphs]
     y = np.concatenate(parts)
     if is_collection(data):
         items, one_each = f"{len(parts)} graphs", all(len(part) == 1 for part in parts)
     else:
-        items, one_each = f"{data.num_nodes} nodes", len(y) == data.num_nodes
+        items, one_each = f"{graphs[0].num_nodes} nodes", len(y) == graphs[0].num_nodes
     if not one_each:
         raise ValueError(f"y must hold one whole-number class for each of the {items}.")
     if y.dtype.kind not in "biu":
@@ -54,7 +63,7 @@ def classes_of(data: Any) -> np.ndarray:
     return y
 
 
-def _outputs(y: np.ndarray) -> np.ndarray:
+def _output_numbers(y: np.ndarray) -> np.ndarray:
     """Return each item's output: its class, or the rank of its class if most numbers are unused."""
     classes = np.unique(y[y >= 0])
     if classes[-1] < 2 * len(classes):
@@ -62,13 +71,13 @@ def _outputs(y: np.ndarray) -> np.ndarray:
     return np.where(y < 0, y, classes.searchsorted(y))
 
 
-def _is_sparse(x: Any) -> bool:
+def _is_sparse(x: Features) -> bool:
     import torch
 
     return is_scipy(x) or (is_tensor(x) and x.layout != torch.strided)
 
 
-def _rows(x: Any) -> Any:
+def _float_rows(x: Features) -> np.ndarray | sparray:
     """Return one graph's features as float32, in a SciPy array if they are sparse and else in NumPy's."""
     from scipy.sparse import coo_array
 
@@ -82,11 +91,11 @@ def _rows(x: Any) -> Any:
     return x.astype(np.float32) if is_scipy(x) else np.asarray(as_array(x), np.float32)
 
 
-def feature_matrix(features: list[Any]) -> csr_array:
+def feature_matrix(features: Sequence[Features]) -> csr_array:
     """Stack the features of some graphs. Each is a tensor or an array, and a sparse one stays so."""
     from scipy.sparse import csr_array, vstack
 
-    parts = [_rows(x) for x in features]
+    parts = [_float_rows(x) for x in features]
     if len({part.shape[1] for part in parts}) > 1:
         raise ValueError("x must have the same number of columns in every graph.")
     if any(map(is_scipy, parts)):
@@ -100,7 +109,7 @@ def feature_matrix(features: list[Any]) -> csr_array:
     return csr_array((x.ravel()[flat], flat % x.shape[1], indptr), shape=x.shape)
 
 
-def _readout(graphs: list[Any]) -> np.ndarray | None:
+def _readout_mask(graphs: list[Data]) -> np.ndarray | None:
     if not any("readout_mask" in graph for graph in graphs):
         return None
     masks = [as_array(graph.get("readout_mask", [])) for graph in graphs]
@@ -113,7 +122,7 @@ def _readout(graphs: list[Any]) -> np.ndarray | None:
     return np.concatenate(masks).astype(bool)
 
 
-def weight_name(data: Any) -> str | None:
+def weight_name(data: Data) -> str | None:
     """Name the attribute in which a PyG graph has edge weights other than 1, if there is one."""
     for name in ("edge_weight", "edge_attr", "weight"):
         if name in data and (as_array(data[name]) != 1).any():
@@ -128,7 +137,7 @@ def has_one_way(arcs: np.ndarray) -> bool:
     return not np.isin(targets * size + sources, sources * size + targets).all()
 
 
-def _warn_of_what_is_left_out(graphs: list[Any], offsets: np.ndarray) -> None:
+def _warn_of_what_is_left_out(graphs: list[Data], offsets: np.ndarray) -> None:
     left_out = sorted({name for name in map(weight_name, graphs) if name})
     arcs = [as_array(graph.edge_index) + start for graph, start in zip(graphs, offsets[:-1], strict=True)]
     if has_one_way(np.concatenate(arcs, axis=1)):
@@ -138,7 +147,7 @@ def _warn_of_what_is_left_out(graphs: list[Any], offsets: np.ndarray) -> None:
         warnings.warn(message, stacklevel=4)
 
 
-def prepare(data: Any) -> tuple[Task, Graph]:
+def prepare(data: LabelledData) -> tuple[Task, Graph]:
     """Take a labelled PyG graph or collection apart."""
     graphs, collection = members(data), is_collection(data)
     features = feature_matrix([graph.x for graph in graphs])
@@ -150,11 +159,11 @@ def prepare(data: Any) -> tuple[Task, Graph]:
     y = classes_of(graphs if collection else data)
     task = Task(
         features,
-        _outputs(y),
+        _output_numbers(y),
         given_y=y,
         given_sparse=any(_is_sparse(graph.x) for graph in graphs),
         offsets=offsets if collection else None,
-        readout=_readout(graphs) if collection else None,
+        readout=_readout_mask(graphs) if collection else None,
     )
     _warn_of_what_is_left_out(graphs, offsets)
     return task, union

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numba.extending import register_jitable
@@ -41,15 +41,14 @@ class Options:
         object.__setattr__(self, "max_epochs", whole(self.max_epochs, "max_epochs", 1))
         limits = {"lr": (0, math.inf), "weight_decay": (0, math.inf), "dropout": (0, 1)}
         for name, (low, high) in limits.items():
-            if not low <= getattr(self, name) < high:
-                raise ValueError(
-                    f"{name} must be at least {low} and below {high}, not {getattr(self, name)}."
-                )
+            value = getattr(self, name)
+            if not low <= value < high:
+                raise ValueError(f"{name} must be at least {low} and below {high}, not {value}.")
 
     @property
     def later_decay(self) -> float:
         """The weight decay of every layer but the first."""
-        return self.weight_decay * (self.decay == "all")
+        return self.weight_decay if self.decay == "all" else 0.0
 
 
 class Job(NamedTuple):
@@ -69,6 +68,13 @@ class Outcome(NamedTuple):
     loss: float  # of the last step. It is not finite if the run diverged.
     weights: list[np.ndarray]  # as `start` gives them
     biases: list[np.ndarray]
+
+
+class Trainer(Protocol):
+    """A back end that holds one task on one graph."""
+
+    def train(self, split: Split, options: Options, weights: list[np.ndarray], key: np.uint64) -> Outcome:
+        """Train one model from these weights."""
 
 
 def start(sizes: list[int], seed: tuple[int, ...]) -> tuple[list[np.ndarray], np.uint64]:

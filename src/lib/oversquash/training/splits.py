@@ -2,13 +2,13 @@
 
 import math
 import random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from oversquash._checks import choose, whole
 from oversquash.datasets import PAPER_BENCHMARKS, load
-from oversquash.training.inputs import as_array, classes_of
+from oversquash.training.inputs import LabelledData, as_array, classes_of
 from oversquash.training.seeds import DEVELOPMENT_SEED, SPLIT_SEEDS
 
 
@@ -44,7 +44,7 @@ def checked(split: Split, y: np.ndarray) -> Split:
             f"The splits are for {split.size} nodes or graphs, but the data has {len(y)}. paper_splits fits "
             'only load(name, component="paper"). For any other graph use random_splits.'
         )
-    train, val, test = parts = [_positions(as_array(part), len(y)) for part in split[:3]]
+    parts = [_positions(as_array(part), len(y)) for part in (split.train, split.val, split.test)]
     items = np.concatenate(parts)
     if min(map(len, parts)) == 0 or items.min() < 0 or items.max() >= len(y):
         raise ValueError(f"Each part of a split needs one or more positions from 0 to {len(y) - 1}.")
@@ -52,6 +52,7 @@ def checked(split: Split, y: np.ndarray) -> Split:
         raise ValueError("The parts of a split overlap, which would leak classes into the scores.")
     if (y[items] < 0).any():
         raise ValueError("A split holds an item whose class is negative.")
+    train, val, test = parts
     return Split(train, val, test, split.size)
 
 
@@ -60,9 +61,9 @@ def _citation_split(y: np.ndarray, seed: int) -> Split:
     rng = np.random.RandomState(seed)
     groups = (development[y[development] == label] for label in range(y.max() + 1))
     train = np.concatenate([rng.choice(g, min(20, math.ceil(len(g) / 2)), replace=False) for g in groups])
-    return Split(
-        train, np.setdiff1d(development, train), np.setdiff1d(np.arange(len(y)), development), len(y)
-    )
+    val = np.setdiff1d(development, train)
+    test = np.setdiff1d(np.arange(len(y)), development)
+    return Split(train, val, test, len(y))
 
 
 def _fifths_split(y: np.ndarray, seed: int) -> Split:
@@ -82,7 +83,7 @@ def paper_splits(name: str, count: int = 100) -> list[Split]:
     return paper_benchmark(name, count)[1]
 
 
-def paper_benchmark(name: str, count: int) -> tuple[Any, list[Split]]:
+def paper_benchmark(name: str, count: int) -> tuple[LabelledData, list[Split]]:
     """Load the paper's component of a benchmark, and return it with its :func:`paper_splits`."""
     name = choose(name, PAPER_BENCHMARKS, "benchmark of the paper")
     if whole(count, "The number of splits", 1) > len(SPLIT_SEEDS):
@@ -94,7 +95,7 @@ def paper_benchmark(name: str, count: int) -> tuple[Any, list[Split]]:
 
 
 def random_splits(
-    data: Any, count: int, *, seed: int = 0, val: float = 0.2, test: float = 0.2
+    data: LabelledData, count: int, *, seed: int = 0, val: float = 0.2, test: float = 0.2
 ) -> list[Split]:
     """Split the labelled nodes of a PyG graph, or the graphs of a collection, at random.
 
@@ -115,5 +116,9 @@ def random_splits(
         raise ValueError(
             f"val={val} and test={test} leave a part of the {len(labelled)} labelled items empty."
         )
-    parts = (np.split(np.random.default_rng([seed, n]).permutation(labelled), cuts) for n in range(count))
-    return [checked(Split(train, val, test, len(y)), y) for test, val, train in parts]
+    splits = []
+    for number in range(count):
+        shuffled = np.random.default_rng([seed, number]).permutation(labelled)
+        test_items, val_items, train_items = np.split(shuffled, cuts)
+        splits.append(checked(Split(train_items, val_items, test_items, len(y)), y))
+    return splits

@@ -83,7 +83,8 @@ class Task:
         from scipy.sparse import csr_array
 
         assert self.offsets is not None
-        counts = np.diff(np.append(0, self.pooled.cumsum())[self.offsets])
+        pooled_before = np.append(0, self.pooled.cumsum())
+        counts = np.diff(pooled_before[self.offsets])
         shares = (self.pooled @ adjacency) / np.repeat(counts, np.diff(self.offsets))
         return csr_array((shares, np.arange(len(shares)), self.offsets))
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,8 +12,8 @@ from oversquash._checks import choose, parse_device, whole
 from oversquash._jit import thread_count
 from oversquash._progress import progress
 from oversquash.graph import Graph
-from oversquash.training.inputs import prepare
-from oversquash.training.protocol import Job, Options, Outcome, start
+from oversquash.training.inputs import LabelledData, prepare
+from oversquash.training.protocol import Job, Options, Outcome, Trainer, start
 from oversquash.training.splits import Split, checked
 from oversquash.training.task import Task
 
@@ -42,7 +41,7 @@ def backend_and_device(backend: str, device: object, backends: Sequence[str] = B
     return backend, where
 
 
-def _trainer(task: Task, graph: Graph, backend: str, device: str) -> Any:
+def _trainer(task: Task, graph: Graph, backend: str, device: str) -> Trainer:
     if backend == "pyg":
         from oversquash.training._torch.gcn import PlainTrainer
 
@@ -50,7 +49,7 @@ def _trainer(task: Task, graph: Graph, backend: str, device: str) -> Any:
     from oversquash.training._cpu.graphs import GraphTrainer
     from oversquash.training._cpu.nodes import NodeTrainer
 
-    return (NodeTrainer if task.offsets is None else GraphTrainer)(task, graph)
+    return NodeTrainer(task, graph) if task.offsets is None else GraphTrainer(task, graph)
 
 
 def train_jobs(
@@ -73,7 +72,8 @@ def train_jobs(
     trainers = [_trainer(task, graph, backend, device) for graph in graphs]
 
     def train(job: Job) -> Outcome:
-        return trainers[job.graph].train(job.split, options, *start(task.sizes(options.hidden), job.seed))
+        weights, key = start(task.sizes(options.hidden), job.seed)
+        return trainers[job.graph].train(job.split, options, weights, key)
 
     # Weight decay drives unused weights into the denormal range, where arithmetic is many times slower.
     # The switch belongs to a thread, so the caller's own is never touched.
@@ -92,7 +92,7 @@ def scores(outcome: Outcome) -> tuple[float, float, int, bool]:
 
 
 def train_gcn(
-    data: Any,
+    data: LabelledData,
     splits: Iterable[Split],
     *,
     hidden: Sequence[int] = (64,),

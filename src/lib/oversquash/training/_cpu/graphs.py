@@ -12,7 +12,7 @@ from oversquash._jit import inner, kernel, signed
 from oversquash.graph import Graph
 from oversquash.training._cpu import layers, network
 from oversquash.training._cpu.layers import Sparse, rows_from, sparse
-from oversquash.training._cpu.network import Field, Model
+from oversquash.training._cpu.network import Model, ReceptiveField
 from oversquash.training._cpu.simd import Lanes, lanes_for
 from oversquash.training.protocol import BATCH_SIZE, Options, Outcome, scramble, shuffle, stopping
 from oversquash.training.splits import Split
@@ -48,7 +48,7 @@ def _pool(
         model.hidden[0],
         lanes,
     )
-    network.later_layers(model, rows_from(problem.adjacency, start), Field(rows, counts), key, lanes)
+    network.later_layers(model, rows_from(problem.adjacency, start), ReceptiveField(rows, counts), key, lanes)
     last = model.hidden[len(model.hidden) - 1]
     layers.multiply(rows_from(problem.pooling, graph), problem.rows[:1], last, model.work[0], lanes)
 

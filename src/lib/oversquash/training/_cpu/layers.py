@@ -4,13 +4,16 @@ Every matrix has the same padded width. After ReLU and dropout most hidden units
 weight matrix visit only the others.
 """
 
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from oversquash._jit import inlined, inner, kernel
 from oversquash.training._cpu.simd import (
     Lanes,
+    Vector,
     load,
     lowest_bit,
     nonzero_bits,
@@ -22,6 +25,9 @@ from oversquash.training._cpu.simd import (
     zeros,
 )
 from oversquash.training.protocol import scramble
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 class Sparse(NamedTuple):
@@ -40,7 +46,7 @@ class Adam(NamedTuple):
     decay: float
 
 
-def sparse(matrix: Any) -> Sparse:
+def sparse(matrix: csr_array) -> Sparse:
     """Convert a SciPy CSR matrix."""
     return Sparse(
         matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data.astype(np.float32)
@@ -54,7 +60,9 @@ def rows_from(matrix: Sparse, first: int) -> Sparse:
 
 
 @inlined
-def row_times(matrix: Sparse, row: int, dense: np.ndarray, column: int, result: Any, lanes: Lanes) -> Any:
+def row_times(
+    matrix: Sparse, row: int, dense: np.ndarray, column: int, result: Vector, lanes: Lanes
+) -> Vector:
     """Add one vector of ``(matrix @ dense)[row]`` to the result."""
     for entry in range(matrix.indptr[row], matrix.indptr[row + 1]):
         result = result + matrix.values[entry] * load(dense, matrix.indices[entry], column, lanes)
@@ -171,7 +179,7 @@ def transform_back(
 
 @inlined
 def adam(
-    values: np.ndarray, moments: np.ndarray, row: int, column: int, gradient: Any, step: Adam, lanes: Lanes
+    values: np.ndarray, moments: np.ndarray, row: int, column: int, gradient: Vector, step: Adam, lanes: Lanes
 ) -> None:
     """Update one vector of parameters as ``torch.optim.Adam`` does. Both moments sit side by side."""
     value, second = load(values, row, column, lanes), 2 * column + 16 * len(lanes)

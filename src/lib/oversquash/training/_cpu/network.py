@@ -17,7 +17,7 @@ from oversquash.training._cpu.simd import Lanes, aligned_zeros, load, store, tot
 from oversquash.training.protocol import Options, scramble
 
 
-class Field(NamedTuple):
+class ReceptiveField(NamedTuple):
     """The nodes in order of their distance from some items: ``counts[h]`` lie within h hops."""
 
     order: np.ndarray
@@ -107,13 +107,13 @@ def first_layer(
 
 
 @inlined
-def within(field: Field, hops: int) -> np.ndarray:
+def within(field: ReceptiveField, hops: int) -> np.ndarray:
     """Return the rows within so many hops of a field's items."""
     return field.order[: field.counts[hops]]
 
 
 @inner
-def later_layers(model: Model, operator: Sparse, field: Field, key: np.uint64, lanes: Lanes) -> None:
+def later_layers(model: Model, operator: Sparse, field: ReceptiveField, key: np.uint64, lanes: Lanes) -> None:
     """Go on from H₀ to the last hidden layer, with dropout unless the key is 0.
 
     Each layer computes only the rows that the field's items can see.

@@ -13,7 +13,7 @@ from oversquash._jit import inner, kernel, signed
 from oversquash.graph import Graph
 from oversquash.training._cpu import layers, network
 from oversquash.training._cpu.layers import Sparse, sparse
-from oversquash.training._cpu.network import Field, Model, within
+from oversquash.training._cpu.network import Model, ReceptiveField, within
 from oversquash.training._cpu.simd import Lanes, lanes_for, zeros
 from oversquash.training.protocol import Options, Outcome, scramble, stopping
 from oversquash.training.splits import Split
@@ -27,9 +27,9 @@ class Problem(NamedTuple):
 
 
 class Plan(NamedTuple):
-    train: Field
-    val: Field
-    both: Field
+    train: ReceptiveField
+    val: ReceptiveField
+    both: ReceptiveField
     # Â once for each h, keeping only the columns within h hops of a training node. Then the same for X's
     # transpose, at the greatest h. All share their entries.
     backward: Sparse
@@ -56,12 +56,13 @@ def _append_columns(matrix: Sparse, hops: np.ndarray, limit: int, out: Sparse, f
     for row in range(len(matrix.indptr) - 1):
         for entry in range(matrix.indptr[row], matrix.indptr[row + 1]):
             out.indices[size], out.values[size] = matrix.indices[entry], matrix.values[entry]
+            # The next entry overwrites one that is not kept, which spares a branch.
             size += hops[matrix.indices[entry]] <= limit
         out.indptr[first_row + row + 1] = size
 
 
 @kernel
-def _first_layer(model: Model, problem: Problem, field: Field, lanes: Lanes) -> None:
+def _first_layer(model: Model, problem: Problem, field: ReceptiveField, lanes: Lanes) -> None:
     depth = len(model.hidden)
     network.first_layer(
         model, problem.x, within(field, depth + 1), problem.adjacency, within(field, depth), lanes
@@ -69,7 +70,7 @@ def _first_layer(model: Model, problem: Problem, field: Field, lanes: Lanes) -> 
 
 
 @inner
-def _pool(model: Model, problem: Problem, field: Field, key: np.uint64, lanes: Lanes) -> None:
+def _pool(model: Model, problem: Problem, field: ReceptiveField, key: np.uint64, lanes: Lanes) -> None:
     network.later_layers(model, problem.adjacency, field, key, lanes)
     layers.multiply(
         problem.adjacency, within(field, 0), model.hidden[len(model.hidden) - 1], model.work[0], lanes
@@ -77,7 +78,7 @@ def _pool(model: Model, problem: Problem, field: Field, key: np.uint64, lanes: L
 
 
 @kernel
-def _evaluate(model: Model, problem: Problem, field: Field, hits: np.ndarray, lanes: Lanes) -> int:
+def _evaluate(model: Model, problem: Problem, field: ReceptiveField, hits: np.ndarray, lanes: Lanes) -> int:
     _pool(model, problem, field, np.uint64(0), lanes)
     right = 0
     for n, node in enumerate(within(field, 0)):
@@ -126,9 +127,8 @@ def _fit(
     for epoch in range(1, epochs + 1):
         loss = _step(model, problem, plan, epoch, key, lanes)
         _first_layer(model, problem, plan.both, lanes)
-        best, waited, stop = stopping(
-            best, waited, _evaluate(model, problem, plan.val, hits, lanes), patience
-        )
+        right = _evaluate(model, problem, plan.val, hits, lanes)
+        best, waited, stop = stopping(best, waited, right, patience)
         if waited == 0:
             network.copy_rows(model.values, model.kept, lanes)
         if stop or not np.isfinite(loss):
@@ -163,17 +163,15 @@ class NodeTrainer:
         """Train one model from these weights."""
         limit = len(options.hidden) + 1
 
-        def field(hops: np.ndarray) -> Field:
+        def field(hops: np.ndarray) -> ReceptiveField:
             counts = np.bincount(hops, minlength=limit + 1).cumsum()
-            return Field(np.argsort(hops, kind="stable").astype(np.uint32), counts)
+            return ReceptiveField(np.argsort(hops, kind="stable").astype(np.uint32), counts)
 
         train, val, test = (self._hops(items, limit) for items in split[:3])
         plan = Plan(field(train), field(val), field(np.minimum(train, val)), self._backward(train, limit))
         model, weights, biases = network.build(weights, options, len(self.problem.y))
-        lanes, hits = (
-            lanes_for(model.values.shape[1]),
-            (np.empty(len(split.val), bool), np.empty(len(split.test), bool)),
-        )
+        lanes = lanes_for(model.values.shape[1])
+        hits = np.empty(len(split.val), bool), np.empty(len(split.test), bool)
         epochs, loss = _fit(
             model, self.problem, plan, hits[0], options.patience, options.max_epochs, key, lanes
         )

@@ -5,9 +5,11 @@ in registers, which is several times faster. Kernels take an argument ``lanes``,
 whose *type* tells the compiler which size to use.
 """
 
+from __future__ import annotations
+
 import operator
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from llvmlite import ir
@@ -15,7 +17,15 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+if TYPE_CHECKING:
+    from numba.core.base import BaseContext
+    from numba.core.datamodel import DataModelManager
+    from numba.core.typing import Context, Signature
+
+
 Lanes = tuple[int, ...]
+# An intrinsic is called with the types of its arguments. It returns its signature, and what writes its code.
+Intrinsic: TypeAlias = "tuple[Signature, Callable[..., ir.Value]]"
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 _FUSE = ("contract",)  # lets a product and a sum become one instruction
 
@@ -33,25 +43,29 @@ def aligned_zeros(*shape: int) -> np.ndarray:
     return memory[skip : skip + size].reshape(shape)
 
 
-class _Vector(types.Type):
+class Vector(types.Type):
+    """The type of a vector in a kernel."""
+
     def __init__(self, size: int) -> None:
         self.size = size
         super().__init__(f"Vector{size}")
 
 
-@register_model(_Vector)
+@register_model(Vector)
 class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, vector: _Vector) -> None:
+    def __init__(self, manager: DataModelManager, vector: Vector) -> None:
         super().__init__(manager, vector, ir.VectorType(_FLOAT, vector.size))
 
 
-def _splat(builder: Any, value: Any, size: int) -> Any:
+def _splat(builder: ir.IRBuilder, value: ir.Value, size: int) -> ir.Value:
     empty = ir.VectorType(value.type, size)(None)
     first = builder.insert_element(empty, value, _INT(0))
     return builder.shuffle_vector(first, empty, ir.VectorType(_INT, size)(None))
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any, size: int) -> Any:
+def _address(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value], size: int
+) -> ir.Value:
     """Point at ``array[row, column]``, from the first three arguments."""
     array = context.make_array(signature.args[0])(context, builder, args[0])
     index = [context.cast(builder, args[n], signature.args[n], types.intp) for n in (1, 2)]
@@ -60,42 +74,48 @@ def _address(context: Any, builder: Any, signature: Any, args: Any, size: int) -
 
 
 @intrinsic
-def zeros(_: Any, lanes: Any) -> Any:
+def zeros(_: Context, lanes: types.Type) -> Intrinsic:
     """Return a vector of zeros."""
-    vector = _Vector(16 * len(lanes))
+    vector = Vector(16 * len(lanes))
     return vector(lanes), lambda context, *_: context.get_value_type(vector)(None)
 
 
 @intrinsic
-def load(_: Any, array: Any, row: Any, column: Any, lanes: Any) -> Any:
+def load(_: Context, array: types.Type, row: types.Type, column: types.Type, lanes: types.Type) -> Intrinsic:
     """Read a vector from a row of a float32 matrix."""
-    vector = _Vector(16 * len(lanes))
+    vector = Vector(16 * len(lanes))
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         return builder.load(_address(context, builder, signature, args, vector.size), align=4)
 
     return vector(array, row, column, lanes), generate
 
 
 @intrinsic
-def store(_: Any, array: Any, row: Any, column: Any, vector: Any) -> Any:
+def store(_: Context, array: types.Type, row: types.Type, column: types.Type, vector: Vector) -> Intrinsic:
     """Write a vector into a row of a float32 matrix."""
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         builder.store(args[3], _address(context, builder, signature, args, vector.size), align=4)
         return context.get_dummy_value()
 
     return types.none(array, row, column, vector), generate
 
 
-def _define(operation: Callable[..., Any], instruction: str) -> None:
+def _define(operation: Callable[..., object], instruction: str) -> None:
     """Let an arithmetic operator take two vectors, or a vector and a number."""
 
     @intrinsic
-    def apply(_: Any, left: Any, right: Any) -> Any:
-        vector = left if isinstance(left, _Vector) else right
+    def apply(_: Context, left: types.Type, right: types.Type) -> Intrinsic:
+        vector = left if isinstance(left, Vector) else right
 
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def generate(
+            context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+        ) -> ir.Value:
             operands = [
                 arg
                 if kind == vector
@@ -108,7 +128,7 @@ def _define(operation: Callable[..., Any], instruction: str) -> None:
 
     @overload(operation)
     def choose(left, right):  # type: ignore[no-untyped-def]  # Numba wants the signature of the lambda
-        if isinstance(left, _Vector) or isinstance(right, _Vector):
+        if isinstance(left, Vector) or isinstance(right, Vector):
             return lambda left, right: apply(left, right)
         return None
 
@@ -120,10 +140,12 @@ _define(operator.truediv, "fdiv")
 
 
 @intrinsic
-def sqrt(_: Any, vector: Any) -> Any:
+def sqrt(_: Context, vector: Vector) -> Intrinsic:
     """Return the square root of each lane."""
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         kind = ir.FunctionType(args[0].type, [args[0].type])
         return builder.call(
             cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{vector.size}f32"), args
@@ -133,10 +155,12 @@ def sqrt(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def total(_: Any, vector: Any) -> Any:
+def total(_: Context, vector: Vector) -> Intrinsic:
     """Return the sum of the lanes."""
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         value, size = args[0], vector.size
         while (size := size // 2) > 0:
             halves = (ir.VectorType(_INT, size)(list(range(first, first + size))) for first in (0, size))
@@ -149,10 +173,12 @@ def total(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def where_positive(_: Any, gate: Any, vector: Any) -> Any:
+def where_positive(_: Context, gate: types.Type, vector: Vector) -> Intrinsic:
     """Zero the lanes in which the gate is 0 or less. A NaN passes, so that divergence is noticed."""
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         zero = args[0].type(None)
         return builder.select(builder.fcmp_unordered(">", args[0], zero), args[1], zero)
 
@@ -160,10 +186,12 @@ def where_positive(_: Any, gate: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def nonzero_bits(_: Any, vector: Any) -> Any:
+def nonzero_bits(_: Context, vector: Vector) -> Intrinsic:
     """Return a word with one bit set for each lane that is not zero."""
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         flags = builder.fcmp_unordered("!=", args[0], args[0].type(None))
         return builder.zext(builder.bitcast(flags, ir.IntType(vector.size)), ir.IntType(64))
 
@@ -171,16 +199,18 @@ def nonzero_bits(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def lowest_bit(_: Any, word: Any) -> Any:
+def lowest_bit(_: Context, word: types.Type) -> Intrinsic:
     """Return the position of the lowest set bit of a word that is not zero."""
     return word(word), lambda _context, builder, _signature, args: builder.cttz(args[0], ir.IntType(1)(1))
 
 
 @intrinsic
-def thinned(_: Any, vector: Any, key: Any, threshold: Any) -> Any:
+def thinned(_: Context, vector: Vector, key: types.Type, threshold: types.Type) -> Intrinsic:
     """Zero each lane with probability ``threshold / 2**32``, by hashing its number with a random key."""
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         words = ir.VectorType(_INT, vector.size)
         x, limit = (_splat(builder, builder.trunc(arg, _INT), vector.size) for arg in args[1:])
         x = builder.add(x, words([lane * 0x9E3779B9 % 2**32 for lane in range(vector.size)]))

@@ -68,11 +68,11 @@ class Rules(NamedTuple):
 
 
 @device
-def _list_members(p: Problem, s: Models, part: int, items: np.ndarray) -> None:
+def _list_members(problem: Problem, models: Models, part: int, items: np.ndarray) -> None:
     """List the nodes of these graphs of a collection. All threads call this, and it ends at a barrier."""
-    order, counts, size = s.order[cuda.blockIdx.x, part], s.counts[cuda.blockIdx.x, part], 0
+    order, counts, size = models.order[cuda.blockIdx.x, part], models.counts[cuda.blockIdx.x, part], 0
     for graph in items:
-        start, nodes = p.offsets[graph], p.offsets[graph + 1] - p.offsets[graph]
+        start, nodes = problem.offsets[graph], problem.offsets[graph + 1] - problem.offsets[graph]
         for node in range(cuda.threadIdx.x, nodes, cuda.blockDim.x):
             order[size + node] = start + node
         size += nodes
@@ -82,11 +82,11 @@ def _list_members(p: Problem, s: Models, part: int, items: np.ndarray) -> None:
 
 
 @device
-def _search(p: Problem, s: Models, part: int, items: np.ndarray) -> None:
+def _search(problem: Problem, models: Models, part: int, items: np.ndarray) -> None:
     """List the nodes that these nodes can see, breadth first. One thread calls this."""
     m = cuda.blockIdx.x
-    hops, order, counts = s.hops[m, part], s.order[m, part], s.counts[m, part]
-    base, done, size = s.graph[m] * len(hops), 0, len(items)
+    hops, order, counts = models.hops[m, part], models.order[m, part], models.counts[m, part]
+    base, done, size = models.graph[m] * len(hops), 0, len(items)
     for node in range(len(hops)):
         hops[node] = len(counts)
     for n in range(size):
@@ -95,8 +95,8 @@ def _search(p: Problem, s: Models, part: int, items: np.ndarray) -> None:
         counts[level] = size
         while level + 1 < len(counts) and done < counts[level]:
             row = base + order[done]
-            for entry in range(p.adjacency.indptr[row], p.adjacency.indptr[row + 1]):
-                node = p.adjacency.indices[entry]
+            for entry in range(problem.adjacency.indptr[row], problem.adjacency.indptr[row + 1]):
+                node = problem.adjacency.indices[entry]
                 if hops[node] == len(counts):
                     order[size], hops[node] = node, level + 1
                     size += 1
@@ -104,105 +104,117 @@ def _search(p: Problem, s: Models, part: int, items: np.ndarray) -> None:
 
 
 @device
-def _bias_row(p: Problem, s: Models, layer: int) -> int:
-    return len(p.transposed.indptr) - 1 + layer * (s.state.shape[3] + 1)
+def _bias_row(problem: Problem, models: Models, layer: int) -> int:
+    return len(problem.transposed.indptr) - 1 + layer * (models.state.shape[3] + 1)
 
 
 @device
-def _project(p: Problem, s: Models, part: int) -> None:
+def _project(problem: Problem, models: Models, part: int) -> None:
     """Compute X W₀ on all the rows that this part can see."""
     m = cuda.blockIdx.x
-    rows = s.order[m, part][: s.counts[m, part, s.hidden.shape[1] + 1]]
-    layers.gather(p.x, 0, rows, s.state[m, 0], s.work[m, 2], s.hops[m, part], -1)
+    rows = models.order[m, part][: models.counts[m, part, models.hidden.shape[1] + 1]]
+    layers.gather(problem.x, 0, rows, models.state[m, 0], models.work[m, 2], models.hops[m, part], -1)
 
 
 @device
-def _forward(p: Problem, s: Models, part: int, items: np.ndarray, rate: float, key: np.uint64) -> None:
+def _forward(
+    problem: Problem, models: Models, part: int, items: np.ndarray, rate: float, key: np.uint64
+) -> None:
     """Go on from X W₀ to the logits of the items whose rows are listed for this part."""
-    m, depth = cuda.blockIdx.x, s.hidden.shape[1]
-    values, work, hops = s.state[m, 0], s.work[m, 0], s.hops[m, part]
-    order, counts, base = s.order[m, part], s.counts[m, part], s.graph[m] * len(hops)
+    m, depth = cuda.blockIdx.x, models.hidden.shape[1]
+    values, work, hops = models.state[m, 0], models.work[m, 0], models.hops[m, part]
+    order, counts, base = models.order[m, part], models.counts[m, part], models.graph[m] * len(hops)
     for layer in range(depth):
         if layer > 0:
-            weight = values[_bias_row(p, s, layer - 1) + 1 :]
-            layers.times(s.hidden[m, layer - 1], order[: counts[depth - layer + 1]], weight, work)
-        rows, product = order[: counts[depth - layer]], s.work[m, 0 if layer > 0 else 2]
-        bias, out = values[_bias_row(p, s, layer) :], s.hidden[m, layer]
-        layers.activate(p.adjacency, base, rows, product, bias, out, rate, scramble(key, layer))
-    layers.gather(p.pooling, s.graph[m] * len(p.y), items, s.hidden[m, depth - 1], work, hops, -1)
-    first = _bias_row(p, s, depth - 1) + 1
-    for index in range(cuda.threadIdx.x, len(items) * p.classes, cuda.blockDim.x):
-        n, label = cell(index, p.classes)
-        logit = values[first + p.classes + label, 0]
+            weight = values[_bias_row(problem, models, layer - 1) + 1 :]
+            layers.times(models.hidden[m, layer - 1], order[: counts[depth - layer + 1]], weight, work)
+        rows, product = order[: counts[depth - layer]], models.work[m, 0 if layer > 0 else 2]
+        bias, out = values[_bias_row(problem, models, layer) :], models.hidden[m, layer]
+        layers.activate(problem.adjacency, base, rows, product, bias, out, rate, scramble(key, layer))
+    layers.gather(
+        problem.pooling, models.graph[m] * len(problem.y), items, models.hidden[m, depth - 1], work, hops, -1
+    )
+    first = _bias_row(problem, models, depth - 1) + 1
+    for index in range(cuda.threadIdx.x, len(items) * problem.classes, cuda.blockDim.x):
+        n, label = cell(index, problem.classes)
+        logit = values[first + problem.classes + label, 0]
         for quad in range(work.shape[1] // 4):
             x, w = load(work, items[n], quad), load(values, first + label, quad)
             logit = logit + x[0] * w[0] + x[1] * w[1] + x[2] * w[2] + x[3] * w[3]
-        s.logits[m, items[n], label] = logit
+        models.logits[m, items[n], label] = logit
     cuda.syncthreads()
 
 
 @device
-def _score(p: Problem, s: Models, items: np.ndarray, hits: np.ndarray, learning: bool) -> float:
+def _score(problem: Problem, models: Models, items: np.ndarray, hits: np.ndarray, learning: bool) -> float:
     """Return this thread's share of the hits, or turn the logits into their gradient and return its loss."""
     total = float32(0)
     for n in range(cuda.threadIdx.x, len(items), cuda.blockDim.x):
-        logits, truth, best = s.logits[cuda.blockIdx.x, items[n]], p.y[items[n]], 0
-        for label in range(p.classes):
+        logits, truth, best = models.logits[cuda.blockIdx.x, items[n]], problem.y[items[n]], 0
+        for label in range(problem.classes):
             best = label if logits[label] > logits[best] else best
         if not learning:
             hits[n] = best == truth
             total += float32(best == truth)
             continue
         largest, partition, share = logits[best], float32(0), float32(1) / float32(len(items))
-        for label in range(p.classes):
+        for label in range(problem.classes):
             partition += math.exp(logits[label] - largest)
         total += share * (largest - logits[truth] + math.log(partition))
-        for label in range(p.classes):
+        for label in range(problem.classes):
             logits[label] = share * (math.exp(logits[label] - largest) / partition - float32(label == truth))
     return total
 
 
 @device
-def _backward(p: Problem, s: Models, items: np.ndarray, rate: float, shared: np.ndarray) -> None:
+def _backward(problem: Problem, models: Models, items: np.ndarray, rate: float, shared: np.ndarray) -> None:
     """Compute all gradients. For node classification, stop short of W₀'s, at that of X W₀ in ``work[0]``."""
-    m, depth, quads = cuda.blockIdx.x, s.hidden.shape[1], s.state.shape[3] // 4
-    values, gradients, work, spare = s.state[m, 0], s.state[m, 1], s.work[m, 0], s.work[m, 1]
-    hops, order, counts = s.hops[m, TRAIN], s.order[m, TRAIN], s.counts[m, TRAIN]
-    first, base = _bias_row(p, s, depth - 1) + 1, s.graph[m] * len(hops)
-    layers.outer(s.logits[m], items, work, gradients[first : first + p.classes], shared)
-    layers.column_sums(s.logits[m], items, gradients[first + p.classes :, 0], shared)
+    m, depth, quads = cuda.blockIdx.x, models.hidden.shape[1], models.state.shape[3] // 4
+    values = models.state[m, 0]
+    gradients = models.state[m, 1]
+    work = models.work[m, 0]
+    spare = models.work[m, 1]
+    hops, order, counts = models.hops[m, TRAIN], models.order[m, TRAIN], models.counts[m, TRAIN]
+    first, base = _bias_row(problem, models, depth - 1) + 1, models.graph[m] * len(hops)
+    layers.outer(models.logits[m], items, work, gradients[first : first + problem.classes], shared)
+    layers.column_sums(models.logits[m], items, gradients[first + problem.classes :, 0], shared)
     for index in range(cuda.threadIdx.x, len(items) * quads, cuda.blockDim.x):
         (n, quad), total = cell(index, quads), ZERO
-        for label in range(p.classes):
-            total = add_scaled(total, s.logits[m, items[n], label], load(values, first + label, quad))
+        for label in range(problem.classes):
+            total = add_scaled(total, models.logits[m, items[n], label], load(values, first + label, quad))
         store(work, items[n], quad, total)
     cuda.syncthreads()
-    layers.gather(p.spreading, base, order[: counts[1]], work, spare, hops, 0)
+    layers.gather(problem.spreading, base, order[: counts[1]], work, spare, hops, 0)
     for layer in range(depth - 1, -1, -1):
         outputs, inputs = order[: counts[depth - layer]], order[: counts[depth - layer + 1]]
-        layers.gate(spare, outputs, s.hidden[m, layer], rate)
-        layers.column_sums(spare, outputs, gradients[_bias_row(p, s, layer)], shared)
-        layers.gather(p.adjacency, base, inputs, spare, work, hops, depth - layer)
+        layers.gate(spare, outputs, models.hidden[m, layer], rate)
+        layers.column_sums(spare, outputs, gradients[_bias_row(problem, models, layer)], shared)
+        layers.gather(problem.adjacency, base, inputs, spare, work, hops, depth - layer)
         if layer > 0:
-            first = _bias_row(p, s, layer - 1) + 1
-            layers.outer(s.hidden[m, layer - 1], inputs, work, gradients[first:], shared)
-            layers.transpose(values[first:], s.flipped[m])
-            layers.times(work, inputs, s.flipped[m], spare)
-    if len(p.offsets):
-        layers.outer(p.dense, order[: counts[0]], work, gradients[: _bias_row(p, s, 0)], shared)
+            first = _bias_row(problem, models, layer - 1) + 1
+            layers.outer(models.hidden[m, layer - 1], inputs, work, gradients[first:], shared)
+            layers.transpose(values[first:], models.flipped[m])
+            layers.times(work, inputs, models.flipped[m], spare)
+    if len(problem.offsets):
+        layers.outer(
+            problem.dense, order[: counts[0]], work, gradients[: _bias_row(problem, models, 0)], shared
+        )
 
 
 @device
-def _update(p: Problem, s: Models, rules: Rules, step: int) -> None:
-    m, features, quads = cuda.blockIdx.x, _bias_row(p, s, 0), s.state.shape[3] // 4
+def _update(problem: Problem, models: Models, rules: Rules, step: int) -> None:
+    m, features, quads = cuda.blockIdx.x, _bias_row(problem, models, 0), models.state.shape[3] // 4
     correction = math.sqrt(1 - 0.999**step)
     size, epsilon = float32(rules.lr * correction / (1 - 0.9**step)), float32(1e-8 * correction)
     first_decay, later_decay = float32(rules.first_decay), float32(rules.later_decay)
-    state, work, hops, limit = s.state[m], s.work[m, 0], s.hops[m, TRAIN], s.hidden.shape[1] + 1
+    state = models.state[m]
+    work = models.work[m, 0]
+    hops = models.hops[m, TRAIN]
+    limit = models.hidden.shape[1] + 1
     for index in range(cuda.threadIdx.x, state.shape[1] * quads, cuda.blockDim.x):
         row, quad = cell(index, quads)
-        if row < features and not len(p.offsets):
-            gradient = layers.row_times(p.transposed, row, work, quad, hops, limit)
+        if row < features and not len(problem.offsets):
+            gradient = layers.row_times(problem.transposed, row, work, quad, hops, limit)
         else:
             gradient = load(state[1], row, quad)
         layers.adam(
@@ -212,51 +224,55 @@ def _update(p: Problem, s: Models, rules: Rules, step: int) -> None:
 
 
 @device
-def _evaluate(p: Problem, s: Models, part: int, shared: np.ndarray) -> int:
+def _evaluate(problem: Problem, models: Models, part: int, shared: np.ndarray) -> int:
     m = cuda.blockIdx.x
-    start, stop = s.bounds[m, part], s.bounds[m, part + 1]
-    _forward(p, s, part, s.items[m, start:stop], 0.0, s.key[m])
-    return int(layers.block_sum(_score(p, s, s.items[m, start:stop], s.hits[m, start:stop], False), shared))
+    start, stop = models.bounds[m, part], models.bounds[m, part + 1]
+    _forward(problem, models, part, models.items[m, start:stop], 0.0, models.key[m])
+    right = _score(problem, models, models.items[m, start:stop], models.hits[m, start:stop], False)
+    return int(layers.block_sum(right, shared))
 
 
 # With 64 registers a thread, two blocks share a multiprocessor and hide each other's waits for memory.
 @partial(kernel, max_registers=64)
-def fit(p: Problem, s: Models, rules: Rules) -> None:
+def fit(problem: Problem, models: Models, rules: Rules) -> None:
     """Train and score the model of this block."""
-    m, shared, batched = cuda.blockIdx.x, cuda.shared.array(_SHARED, float32), len(p.offsets) > 0
+    m, shared, batched = cuda.blockIdx.x, cuda.shared.array(_SHARED, float32), len(problem.offsets) > 0
     for part in range(4):
-        start, end = (0, s.bounds[m, TEST]) if part == BOTH else (s.bounds[m, part], s.bounds[m, part + 1])
+        if part == BOTH:
+            start, end = 0, models.bounds[m, TEST]
+        else:
+            start, end = models.bounds[m, part], models.bounds[m, part + 1]
         if batched:
-            _list_members(p, s, part, s.items[m, start:end])
+            _list_members(problem, models, part, models.items[m, start:end])
         elif cuda.threadIdx.x == 32 * part % cuda.blockDim.x:  # four warps search at once
-            _search(p, s, part, s.items[m, start:end])
+            _search(problem, models, part, models.items[m, start:end])
     cuda.syncthreads()
-    train, state = s.items[m, : s.bounds[m, VAL]], s.state[m]
+    train, state = models.items[m, : models.bounds[m, VAL]], models.state[m]
     size = BATCH_SIZE if batched else len(train)
     best, waited, epoch, step, stop, loss = -1, 0, 0, 0, False, float32(0)
     while not stop and epoch < rules.epochs and math.isfinite(loss):
         epoch += 1
         if batched and cuda.threadIdx.x == 0:
-            shuffle(train, s.key[m], epoch)
+            shuffle(train, models.key[m], epoch)
         cuda.syncthreads()
         for first in range(0, len(train), size):
             step, batch = step + 1, train[first : first + size]
             if batched:
-                _list_members(p, s, TRAIN, batch)
+                _list_members(problem, models, TRAIN, batch)
             if batched or epoch == 1:
-                _project(p, s, TRAIN)
-            _forward(p, s, TRAIN, batch, rules.dropout, scramble(s.key[m], step))
-            loss = layers.block_sum(_score(p, s, batch, s.hits[m], True), shared)
-            _backward(p, s, batch, rules.dropout, shared)
-            _update(p, s, rules, step)
-        _project(p, s, VAL if batched else BOTH)
-        best, waited, stop = stopping(best, waited, _evaluate(p, s, VAL, shared), rules.patience)
+                _project(problem, models, TRAIN)
+            _forward(problem, models, TRAIN, batch, rules.dropout, scramble(models.key[m], step))
+            loss = layers.block_sum(_score(problem, models, batch, models.hits[m], True), shared)
+            _backward(problem, models, batch, rules.dropout, shared)
+            _update(problem, models, rules, step)
+        _project(problem, models, VAL if batched else BOTH)
+        best, waited, stop = stopping(best, waited, _evaluate(problem, models, VAL, shared), rules.patience)
         if waited == 0 and rules.keep_best:
             layers.copy(state[0], state[4])
     if rules.keep_best:
         layers.copy(state[4], state[0])
     for part in range(VAL, TEST + 1):
-        _project(p, s, part)
-        _evaluate(p, s, part, shared)
+        _project(problem, models, part)
+        _evaluate(problem, models, part, shared)
     if cuda.threadIdx.x == 0:
-        s.result[m, 0], s.result[m, 1] = epoch, loss
+        models.result[m, 0], models.result[m, 1] = epoch, loss

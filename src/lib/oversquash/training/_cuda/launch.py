@@ -1,5 +1,7 @@
 """The GPU back end: many models in a launch, and many launches at once. PyTorch holds the memory."""
 
+from __future__ import annotations
+
 import math
 import threading
 from collections import deque
@@ -8,7 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 import scipy.sparse
@@ -17,9 +19,16 @@ import torch
 from oversquash import _cuda
 from oversquash.graph import Graph
 from oversquash.training._cpu import network
-from oversquash.training._cpu.layers import sparse
+from oversquash.training._cpu.layers import Sparse, sparse
+from oversquash.training.inputs import as_array
 from oversquash.training.protocol import LAUNCHES, Job, Options, Outcome, start
 from oversquash.training.task import Task, propagation
+
+if TYPE_CHECKING:
+    from oversquash.training._cuda.kernel import Models, Problem
+
+
+Uploaded = TypeVar("Uploaded")
 
 _SHARE = 0.8  # of the free memory
 _SIMULATED_THREADS = 9  # more than some loops have work for, and fewer than others
@@ -67,23 +76,27 @@ def _capacity() -> tuple[int, int]:
 
 
 @cache
-def _stream(thread: int, device: torch.device) -> Any:
+def _stream(thread: int, device: torch.device) -> torch.cuda.Stream:
     return torch.cuda.Stream(device)
 
 
-def _upload(value: Any) -> Any:
-    """Copy an array, or nested named tuples of arrays, to the device, and wait until it is there."""
+def _upload(value: Uploaded) -> Uploaded:
+    """Copy an array, or nested named tuples of arrays, to the device, and wait until it is there.
+
+    Each array becomes a tensor, which a kernel then sees as an array again.
+    """
     if isinstance(value, tuple):
         return type(value)(*map(_upload, value))
     if isinstance(value, np.ndarray):
-        return torch.from_numpy(np.ascontiguousarray(value)).to(_cuda.TORCH_DEVICE)
+        tensor = torch.from_numpy(np.ascontiguousarray(value)).to(_cuda.TORCH_DEVICE)
+        return cast(Uploaded, tensor)
     return value
 
 
-def _problem(task: Task, graphs: Sequence[Graph]) -> Any:
+def _problem(task: Task, graphs: Sequence[Graph]) -> Problem:
     from oversquash.training._cuda.kernel import Problem
 
-    def stacked(matrices: list[Any]) -> Any:
+    def stacked(matrices: list[scipy.sparse.csr_array]) -> Sparse:
         return sparse(scipy.sparse.vstack(matrices, "csr"))
 
     matrices = [propagation(graph) for graph in graphs]
@@ -98,7 +111,7 @@ def _problem(task: Task, graphs: Sequence[Graph]) -> Any:
     return _upload(Problem(task.y, task.classes, offsets, dense, *features, adjacency, pooling, spreading))
 
 
-def _scratch(task: Task, options: Options) -> dict[str, tuple[tuple[int, ...], Any]]:
+def _scratch(task: Task, options: Options) -> dict[str, tuple[tuple[int, ...], type[np.generic]]]:
     """Return the shape and the type of each array that a model works in."""
     nodes, depth, items = task.features.shape[0], len(options.hidden), len(task.y)
     height, width = network.shape(task.sizes(options.hidden))
@@ -107,7 +120,7 @@ def _scratch(task: Task, options: Options) -> dict[str, tuple[tuple[int, ...], A
     if max(height * width, nodes * max(width, padded, dense)) >= 2**32 or depth > 250:
         raise ValueError("On 'cuda' a model may have up to 250 layers, and 2**32 entries in each matrix.")
     return {
-        "state": ((4 + (options.select == "best"), height, width), np.float32),
+        "state": ((5 if options.select == "best" else 4, height, width), np.float32),
         "hidden": ((depth, nodes, width), np.float32),
         "work": ((3, nodes, width), np.float32),
         "flipped": ((width, width), np.float32),
@@ -120,7 +133,7 @@ def _scratch(task: Task, options: Options) -> dict[str, tuple[tuple[int, ...], A
     }
 
 
-def _models(task: Task, jobs: Sequence[Job], options: Options) -> Any:
+def _models(task: Task, jobs: Sequence[Job], options: Options) -> Models:
     from oversquash.training._cuda.kernel import Models
 
     sizes = task.sizes(options.hidden)
@@ -136,18 +149,18 @@ def _models(task: Task, jobs: Sequence[Job], options: Options) -> Any:
     for n, job in enumerate(jobs):
         items[n, : bounds[n, -1]] = np.concatenate(job.split[:3])
 
-    def zeros(shape: tuple[int, ...], dtype: Any) -> Any:
+    def zeros(shape: tuple[int, ...], dtype: type[np.generic]) -> torch.Tensor:
         # PyTorch cannot fill every unsigned type, so fill bytes.
         size = (len(jobs), *shape[:-1], shape[-1] * np.dtype(dtype).itemsize)
         raw = torch.zeros(size, dtype=torch.uint8, device=_cuda.TORCH_DEVICE)
         return raw.view(getattr(torch, np.dtype(dtype).name))
 
-    scratch = {name: zeros(*layout) for name, layout in _scratch(task, options).items()}
+    scratch: dict[str, Any] = {name: zeros(*layout) for name, layout in _scratch(task, options).items()}
     scratch["state"][:, 0] = _upload(values)[_upload(which)]
     return _upload(Models(np.array([job.graph for job in jobs]), keys[which], items, bounds, **scratch))
 
 
-def _launch(problem: Any, models: Any, options: Options) -> None:
+def _launch(problem: Problem, models: Models, options: Options) -> None:
     from numba import cuda
 
     from oversquash.training._cuda.kernel import THREADS, Rules, fit
@@ -164,14 +177,16 @@ def _launch(problem: Any, models: Any, options: Options) -> None:
     finished.synchronize()
 
 
-def _train(task: Task, problem: Any, jobs: Sequence[Job], options: Options, weights: bool) -> list[Outcome]:
+def _train(
+    task: Task, problem: Problem, jobs: Sequence[Job], options: Options, weights: bool
+) -> list[Outcome]:
     """Train these jobs in one launch."""
     # Choosing a stream also chooses its GPU, and None changes nothing.
     with torch.cuda.stream(None if _cuda.SIMULATED else _stream(threading.get_ident(), problem.y.device)):
         models = _models(task, jobs, options)
         _launch(problem, models, options)
-        hits, results, bounds = (array.cpu().numpy() for array in (models.hits, models.result, models.bounds))
-        values = models.state[:, 0].cpu().numpy() if weights else None
+        hits, results, bounds = (as_array(array) for array in (models.hits, models.result, models.bounds))
+        values = as_array(models.state[:, 0]) if weights else None
     outcomes = []
     for n, (epochs, loss) in enumerate(results):
         _, val, test, _ = np.split(hits[n].view(bool), bounds[n, 1:])

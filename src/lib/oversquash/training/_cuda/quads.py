@@ -4,7 +4,10 @@ A *quad* is a tuple. Quad ``q`` of a row is its columns ``4q`` to ``4q + 3``. Th
 float32, start on a multiple of 16 bytes, and have whole quads in a row and fewer than 2**32 entries.
 """
 
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from llvmlite import ir
@@ -13,12 +16,21 @@ from numba.extending import intrinsic, register_jitable
 
 from oversquash._cuda import SIMULATED
 
-Quad = tuple[Any, Any, Any, Any]
+if TYPE_CHECKING:
+    from numba.core.base import BaseContext
+    from numba.core.typing import Context, Signature
+
+    from oversquash.training._cpu.simd import Intrinsic
+
+
+Quad = tuple[float | np.float32, ...]
 ZERO = (np.float32(0),) * 4
 _VECTOR, _INDEX = ir.VectorType(ir.FloatType(), 4), ir.IntType(32)
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _address(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: Sequence[ir.Value]
+) -> ir.Value:
     kind = signature.args[0]
     assert (kind.ndim, kind.layout, str(kind.dtype)) == (2, "C", "float32")
     matrix = context.make_array(kind)(context, builder, arguments[0])
@@ -31,10 +43,10 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 if SIMULATED:
 
-    def load(matrix: np.ndarray, row: int, quad: int) -> Any:
+    def load(matrix: np.ndarray, row: int, quad: int) -> Quad:
         return tuple(matrix[row, 4 * quad + n] for n in range(4))
 
-    def store(matrix: np.ndarray, row: int, quad: int, values: Quad) -> Any:
+    def store(matrix: np.ndarray, row: int, quad: int, values: Quad) -> None:
         for n in range(4):
             matrix[row, 4 * quad + n] = values[n]
 
@@ -42,8 +54,10 @@ else:
     _QUAD = types.UniTuple(types.float32, 4)
 
     @intrinsic
-    def load(typing: Any, matrix: Any, row: Any, quad: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def load(_: Context, matrix: types.Type, row: types.Type, quad: types.Type) -> Intrinsic:
+        def emit(
+            context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: Sequence[ir.Value]
+        ) -> ir.Value:
             vector = builder.load(_address(context, builder, signature, arguments), align=16)
             return context.make_tuple(
                 builder, _QUAD, [builder.extract_element(vector, _INDEX(n)) for n in range(4)]
@@ -52,8 +66,12 @@ else:
         return _QUAD(matrix, types.uint32, types.uint32), emit
 
     @intrinsic
-    def store(typing: Any, matrix: Any, row: Any, quad: Any, values: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def store(
+        _: Context, matrix: types.Type, row: types.Type, quad: types.Type, values: types.Type
+    ) -> Intrinsic:
+        def emit(
+            context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: Sequence[ir.Value]
+        ) -> ir.Value:
             vector = _VECTOR(ir.Undefined)
             for n in range(4):
                 vector = builder.insert_element(vector, builder.extract_value(arguments[3], n), _INDEX(n))
