@@ -9,8 +9,9 @@ from oversquash._jit import thread_count
 from oversquash.riemannian import HGCN, EuclideanGCN, Poincare, RiemannianGCN
 from oversquash.riemannian.experiment import link_task
 from oversquash.sensitivity import jacobian_blocks, pairs_at_distance
-from oversquash.sensitivity.hops import Hop, packed
-from oversquash.sensitivity.pairs import whole_graph_blocks
+from oversquash.sensitivity.blocks import whole_graph_blocks
+from oversquash.sensitivity.hops import Hop
+from oversquash.sensitivity.sparse import fastest_form
 from timing import best_time, report
 
 
@@ -57,7 +58,7 @@ def hgcn() -> None:
         adjacency = torch.sparse_coo_tensor(hop.arcs.flip(0), hop.weights, check_invariants=True).coalesce()
         plain, ours = (
             best_time(lambda call=call, arguments=arguments: call(*arguments).sum().backward())
-            for call, arguments in [(map_by_map, (model, x, adjacency)), (model, (packed(x), hop))]
+            for call, arguments in [(map_by_map, (model, x, adjacency)), (model, (fastest_form(x), hop))]
         )
         rows.append({"graph": name, "geoopt, ms": 1e3 * plain, "ours, ms": 1e3 * ours, "ratio": plain / ours})
     report("Six layers of HGCN, forwards and backwards", rows)

@@ -23,7 +23,7 @@ from oversquash.riemannian import (
 from oversquash.riemannian.experiment import link_task
 from oversquash.riemannian.links import link_logits, roc_auc
 from oversquash.sensitivity import jacobian_blocks, pairs_at_distance
-from oversquash.sensitivity.hops import packed
+from oversquash.sensitivity.sparse import fastest_form
 from support import edge_set, graphs
 
 
@@ -78,11 +78,11 @@ def test_a_learned_curvature_has_the_right_gradient_on_both_sides_of_zero(curvat
 
 
 @pytest.mark.parametrize("kind", [HGCN, EuclideanGCN])
-def test_packed_features_give_the_same_outputs_and_gradients(kind):
+def test_sparse_features_give_the_same_outputs_and_gradients(kind):
     x, edge_index = 9.0 * (torch.rand(34, 80) < 0.05), osq.as_graph(karate_club()).to_pyg().edge_index
     model = kind(80).double()
-    outputs = [model(features, edge_index) for features in (x.double(), packed(x.double()))]
-    assert not isinstance(packed(x), torch.Tensor)
+    outputs = [model(features, edge_index) for features in (x.double(), fastest_form(x.double()))]
+    assert not isinstance(fastest_form(x), torch.Tensor)
     torch.testing.assert_close(*outputs)
     torch.testing.assert_close(*(torch.autograd.grad(y.sum(), list(model.parameters())) for y in outputs))
 

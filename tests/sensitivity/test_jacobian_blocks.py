@@ -23,7 +23,7 @@ from oversquash.riemannian import (
     theorem1,
 )
 from oversquash.sensitivity import jacobian_blocks, jacobian_norms, pairs_at_distance
-from oversquash.sensitivity.pairs import whole_graph_blocks
+from oversquash.sensitivity.blocks import whole_graph_blocks
 from oversquash.training.models import GCN
 from support import graphs
 

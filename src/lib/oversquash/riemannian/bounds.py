@@ -1,7 +1,7 @@
 """Balla's Lemma 1 and Theorem 1, corrected and as printed."""
 
 import math
-from typing import Any
+from typing import overload
 
 import numpy as np
 import pandas as pd
@@ -10,16 +10,18 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 from oversquash.riemannian.layers import RiemannianGCN
+from oversquash.sensitivity.blocks import jacobian_blocks
 from oversquash.sensitivity.hops import Hop
-from oversquash.sensitivity.pairs import checked_pairs, has_hooks, jacobian_blocks
+from oversquash.sensitivity.pairs import checked_pairs
+from oversquash.sensitivity.replay import has_hooks
 
 
-def _spread(curvature: ArrayLike, r: ArrayLike) -> Any:
+def _spread(curvature: ArrayLike, r: ArrayLike) -> np.ndarray:
     """Return sn(r)/r. The sine of an imaginary angle is a hyperbolic sine."""
     return np.sinc(np.sqrt(np.asarray(curvature, complex)) * np.asarray(r, float) / np.pi).real
 
 
-def sn(curvature: ArrayLike, r: ArrayLike) -> Any:
+def sn(curvature: ArrayLike, r: ArrayLike) -> np.ndarray:
     """Return the generalised sine: how far apart two geodesics are after a distance r, per unit of angle.
 
     It is sin(√κ r)/√κ for κ > 0, r for κ = 0, and sinh(√−κ r)/√−κ for κ < 0.
@@ -27,15 +29,26 @@ def sn(curvature: ArrayLike, r: ArrayLike) -> Any:
     return np.asarray(r, float) * _spread(curvature, r)
 
 
-def _beta(k: Any, K: Any, r_exp: Any, r_log: Any, printed: bool) -> Any:
+def _beta(
+    k: np.ndarray | float, K: np.ndarray | float, r_exp: np.ndarray, r_log: np.ndarray, printed: bool
+) -> np.ndarray:
     """Return β, which is infinite where the corrected lemma gives no bound."""
     stretch, spread = np.maximum(1, _spread(k, r_exp)), _spread(K, r_log)
     if printed:
         return stretch * np.minimum(1, spread)
-    return np.where(K * r_log**2 < math.pi**2, stretch * np.maximum(1, 1 / spread), np.inf)[()]
+    result = np.where(K * r_log**2 < math.pi**2, stretch * np.maximum(1, 1 / spread), np.inf)
+    return result[()]  # a plain number, if the arguments were
 
 
-def beta(k: ArrayLike, K: ArrayLike, r_exp: ArrayLike, r_log: ArrayLike, printed: bool = False) -> Any:
+@overload
+def beta(k: float, K: float, r_exp: float, r_log: float, printed: bool = False) -> float: ...
+@overload
+def beta(
+    k: ArrayLike, K: ArrayLike, r_exp: ArrayLike, r_log: ArrayLike, printed: bool = False
+) -> np.ndarray: ...
+def beta(
+    k: ArrayLike, K: ArrayLike, r_exp: ArrayLike, r_log: ArrayLike, printed: bool = False
+) -> np.ndarray | float:
     """Bound ‖D exp‖ ‖D log‖, in Riemannian norms, on a space whose curvature lies between k and K.
 
     The bound is max(1, sn_k(r_exp)/r_exp) · max(1, r_log/sn_K(r_log)). Both radii must be below the
@@ -83,10 +96,12 @@ def _radii(model: RiemannianGCN, x: Tensor, hop: Hop) -> tuple[Tensor, Tensor]:
     field = own = x.new_zeros(len(x), 3)
     for conv in model.convs:
         step = conv.step(x, hop)
-        base = step.base[targets] if conv.base == "node" else step.base
+        base = step.base
+        if base is not None and conv.base == "node":
+            base = base[targets]
         r_log = largest_received(model.space.log(x[sources], base).norm(dim=-1, keepdim=True))[:, 0]
         untouched = conv.act != "relu" and torch.equal(model.space.shorten(step.from_pole), step.from_pole)
-        r_act = step.from_pole.norm(dim=-1) * (not untouched)
+        r_act = torch.zeros_like(r_log) if untouched else step.from_pole.norm(dim=-1)
         radii = torch.stack([step.tangent.norm(dim=-1), r_log, r_act], dim=1)
         field, own = torch.maximum(largest_received(field[sources]), radii), torch.maximum(own, radii)
         x = step.output
@@ -94,7 +109,12 @@ def _radii(model: RiemannianGCN, x: Tensor, hop: Hop) -> tuple[Tensor, Tensor]:
 
 
 def theorem1(
-    model: RiemannianGCN, x: Tensor, edge_index: Tensor, pairs: Any, *, lipschitz: float | None = None
+    model: RiemannianGCN,
+    x: Tensor,
+    edge_index: Tensor,
+    pairs: ArrayLike | Tensor,
+    *,
+    lipschitz: float | None = None,
 ) -> pd.DataFrame:
     """Set a network's Jacobians beside Theorem 1's bound, (c_σ α β)^L (Â^L)ᵢⱼ, from its measured radii.
 
@@ -124,8 +144,10 @@ def theorem1(
         raise ValueError("Theorem 1 is about the layers as they are written: remove the model's hooks.")
     if callable(model.convs[0].act) and lipschitz is None:
         raise ValueError("Pass lipschitz, the Riemannian Lipschitz constant of your activation.")
-    pairs, hop, depth = checked_pairs(pairs, len(x), edge_index), Hop(edge_index, x), model.depth
-    targets, (sources, column) = pairs[:, 0], np.unique(pairs[:, 1], return_inverse=True)
+    pairs = checked_pairs(pairs, len(x), edge_index)
+    hop, depth = Hop(edge_index, x), model.depth
+    targets = pairs[:, 0]
+    sources, column = np.unique(pairs[:, 1], return_inverse=True)
     with torch.no_grad():
         powers = x.new_zeros(len(x), len(sources))
         powers[sources, np.arange(len(sources))] = 1
@@ -138,10 +160,12 @@ def theorem1(
         influence = (hop.matrix @ powers)[targets, column].double().cpu().numpy()
         field, own = (radii[targets].double().cpu().numpy().T for radii in _radii(model, x, hop))
         alpha = max(torch.linalg.matrix_norm(conv.weight, 2).item() for conv in model.convs)
+    r_exp, r_log, r_act = field
+    own_r_exp, own_r_log, _ = own
     k, K = model.space.curvature_bounds
     # The activation is a log, a map that stretches nothing, and an exp. In constant negative curvature the
     # exp gives back at most what the log took.
-    c_sigma = np.ones(len(pairs)) if k == K <= 0 else _beta(k, K, field[2], field[2], False)
+    c_sigma = np.ones(len(pairs)) if k == K <= 0 else _beta(k, K, r_act, r_act, printed=False)
     c_sigma = c_sigma * (1 if lipschitz is None else lipschitz)
     jacobians = torch.linalg.matrix_norm(jacobian_blocks(model, x, edge_index, pairs), 2)
     table = pd.DataFrame(pairs, columns=["target", "source"]).assign(
@@ -149,10 +173,12 @@ def theorem1(
         influence=influence,
         alpha=alpha,
         c_sigma=c_sigma,
-        r_exp=field[0],
-        r_log=field[1],
+        r_exp=r_exp,
+        r_log=r_log,
     )
-    for prefix, radii in (("", field), ("printed_", own)):
-        table[f"{prefix}beta"] = factor = _beta(k, K, radii[0], radii[1], bool(prefix))
+    corrected = _beta(k, K, r_exp, r_log, printed=False)
+    as_printed = _beta(k, K, own_r_exp, own_r_log, printed=True)
+    for prefix, factor in (("", corrected), ("printed_", as_printed)):
+        table[f"{prefix}beta"] = factor
         table[f"{prefix}bound"] = np.where(influence > 0, (c_sigma * alpha * factor) ** depth, 0) * influence
     return table

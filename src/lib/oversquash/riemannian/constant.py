@@ -1,7 +1,6 @@
 """Spaces of constant curvature. The formulas are written once, in stereographic coordinates."""
 
 import math
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -21,7 +20,12 @@ def require_sign(curvature: float, sign: int, name: str) -> None:
         raise ValueError(f"Curvature is signed, and that of {name} is {wanted}, not {curvature}.")
 
 
-def mobius_weights(xx: Tensor, yy: Tensor, xy: Tensor, curvature: Any) -> tuple[Tensor, Tensor]:
+def magnitude(curvature: Tensor | float) -> Tensor | float:
+    """Return a curvature without its sign. A learned one keeps its gradient."""
+    return curvature.abs() if isinstance(curvature, Tensor) else abs(curvature)
+
+
+def mobius_weights(xx: Tensor, yy: Tensor, xy: Tensor, curvature: Tensor | float) -> tuple[Tensor, Tensor]:
     """Return a and b in Möbius addition, x ⊕ y = a·x + b·y, from the three inner products."""
     gap = curvature * (xx + 2 * xy + yy)
     x_room = 1 + curvature * xx
@@ -49,9 +53,8 @@ class Stereographic(Space):
         super().__init__(dim)
         if not math.isfinite(curvature):
             raise ValueError(f"The curvature must be finite, not {curvature}.")
-        self.curvature: Any = (
-            torch.nn.Parameter(torch.tensor(float(curvature))) if learn else float(curvature)
-        )
+        value = float(curvature)
+        self.curvature: Tensor | float = torch.nn.Parameter(torch.tensor(value)) if learn else value
 
     @property
     def _value(self) -> float:
@@ -71,6 +74,7 @@ class Stereographic(Space):
         return math.pi / math.sqrt(self._value) if self.positive else math.inf
 
     def _room(self, x: Tensor) -> Tensor:
+        """Return 1 + κ‖x‖², which falls to 0 at the ball's rim."""
         return 1 + self.curvature * dot(x, x)
 
     def _add(self, x: Tensor, y: Tensor) -> Tensor:
@@ -81,12 +85,18 @@ class Stereographic(Space):
         """Return sn²(d/2) for points at distance d. It keeps its digits far from the pole."""
         self._check(x, self.size, "point")
         xx = dot(x, x)
-        rooms = [1 + self.curvature * xx, *([] if y is None else [self._room(y)])]
-        if any(bool((room <= 0).any()) for room in rooms):
-            raise ValueError(
-                f"A point of {self} must lie in the ball of radius {(-self._value) ** -0.5:.4g}."
-            )
-        return xx / rooms[0] if y is None else (x - y).square().sum(-1, keepdim=True) / (rooms[0] * rooms[1])
+        x_room = self._inside(1 + self.curvature * xx)
+        if y is None:
+            return xx / x_room
+        y_room = self._inside(self._room(y))
+        return (x - y).square().sum(-1, keepdim=True) / (x_room * y_room)
+
+    def _inside(self, room: Tensor) -> Tensor:
+        """Return the points' room, unless one has none and so lies outside the ball."""
+        if (room <= 0).any():
+            radius = (-self._value) ** -0.5
+            raise ValueError(f"A point of {self} must lie in the ball of radius {radius:.4g}.")
+        return room
 
     def log_scale(self, half_chord: Tensor) -> Tensor:
         """Return ‖log x‖ / ‖x‖ for the point x whose distance d from the pole has this sn²(d/2)."""
@@ -137,7 +147,7 @@ class Stereographic(Space):
 
     def shorten(self, v: Tensor) -> Tensor:
         step = SPHERICAL_STEP if self.positive else HYPERBOLIC_STEP
-        return v * shrinkage(abs(self.curvature) / step**2 * dot(v, v))
+        return v * shrinkage(magnitude(self.curvature) / step**2 * dot(v, v))
 
     def projx(self, x: Tensor) -> Tensor:
         if self._value >= 0:
@@ -183,9 +193,8 @@ class _Embedded(Space):
     def injectivity_radius(self) -> float:
         return self.chart.injectivity_radius
 
-    def _flat(self, x: Any) -> Any:
-        if x is None:
-            return None
+    def _projected(self, x: Tensor) -> Tensor:
+        """Return points in the stereographic coordinates of ``chart``."""
         self._check(x, self.size, "point")
         height = 1 + x[..., :1] / self.radius
         if (height <= 0).any():
@@ -193,22 +202,22 @@ class _Embedded(Space):
         return x[..., 1:] / height
 
     def exp(self, v: Tensor, at: Tensor | None = None) -> Tensor:
-        z = self.chart.exp(v, self._flat(at))
+        z = self.chart.exp(v, None if at is None else self._projected(at))
         stretch = 2 / (1 + self.curvature * dot(z, z))
         return torch.cat([self.radius * (stretch - 1), stretch * z], -1)
 
     def log(self, x: Tensor, at: Tensor | None = None) -> Tensor:
-        return self.chart.log(self._flat(x), self._flat(at))
+        return self.chart.log(self._projected(x), None if at is None else self._projected(at))
 
     def squared_dist(self, x: Tensor, y: Tensor) -> Tensor:
-        return self.chart.squared_dist(self._flat(x), self._flat(y))
+        return self.chart.squared_dist(self._projected(x), self._projected(y))
 
     def from_frame(self, v: Tensor, at: Tensor) -> Tensor:
         rise = -self.curvature * dot(at[..., 1:], v)
-        return torch.cat([self.radius * rise, v + rise * self._flat(at)], -1)
+        return torch.cat([self.radius * rise, v + rise * self._projected(at)], -1)
 
     def to_frame(self, u: Tensor, at: Tensor) -> Tensor:
-        return u[..., 1:] - u[..., :1] / self.radius * self._flat(at)
+        return u[..., 1:] - u[..., :1] / self.radius * self._projected(at)
 
     def shorten(self, v: Tensor) -> Tensor:
         return self.chart.shorten(v)

@@ -1,14 +1,12 @@
 """From geoopt's manifolds, whose parameters mean different things, to spaces with one signed curvature."""
 
-from typing import Any
-
 import geoopt
 
 from oversquash.riemannian.constant import Lorentz, Sphere, Stereographic
 from oversquash.riemannian.space import Euclidean, Product, Space
 
 
-def as_space(manifold: Any, dim: int | None = None) -> Space:
+def as_space(manifold: geoopt.Manifold, dim: int | None = None) -> Space:
     """Return the space with the coordinates and the curvature of a geoopt manifold.
 
     geoopt's own maps have wrong derivatives at the origin and clip long vectors silently, so they are not
@@ -30,11 +28,11 @@ def as_space(manifold: Any, dim: int | None = None) -> Space:
     if isinstance(manifold, Space):
         return manifold
     if isinstance(manifold, geoopt.ProductManifold):
-        factors = zip(manifold.manifolds, manifold.shapes, strict=True)
-        embedded = geoopt.Lorentz | geoopt.Sphere
-        return Product(
-            *(as_space(factor, shape[-1] - isinstance(factor, embedded)) for factor, shape in factors)
-        )
+        spaces = []
+        for factor, shape in zip(manifold.manifolds, manifold.shapes, strict=True):
+            has_extra_coordinate = isinstance(factor, geoopt.Lorentz | geoopt.Sphere)
+            spaces.append(as_space(factor, shape[-1] - 1 if has_extra_coordinate else shape[-1]))
+        return Product(*spaces)
     if not isinstance(manifold, geoopt.Manifold):
         raise TypeError(f"Expected a space such as Poincare(16), not {manifold!r}.")
     if dim is None:

@@ -1,12 +1,13 @@
 """Balla's experiment on the four link prediction benchmarks: the data, the models compared, and one run."""
 
 from functools import lru_cache
-from typing import Any
+from typing import NamedTuple, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
+from torch_geometric.data import Data
 
 from oversquash._checks import choose, parse_device, whole
 from oversquash._seeded import Seeded
@@ -22,15 +23,34 @@ from oversquash.riemannian.warped import Warped
 from oversquash.sensitivity import pairs_at_distance
 
 DIM = 16
-# Dropout, weight decay and whether the curvature is learned, from the README of Chami et al.'s code.
+
+
+class Hyperparameters(NamedTuple):
+    """What Chami et al. set for each benchmark."""
+
+    dropout: float
+    weight_decay: float
+    learn_curvature: bool
+
+
+class TrainingOptions(TypedDict, total=False):
+    """The keyword arguments that :func:`run` passes on to :func:`train_links`."""
+
+    lr: float
+    patience: int | None
+    max_epochs: int
+    every: int
+
+
+# From the README of Chami et al.'s code.
 SETTINGS = {
-    "Disease": (0.0, 0.0, False),
-    "Airport": (0.0, 0.0, True),
-    "PubMed": (0.4, 1e-4, False),
-    "Cora": (0.5, 1e-3, True),
+    "Disease": Hyperparameters(dropout=0.0, weight_decay=0.0, learn_curvature=False),
+    "Airport": Hyperparameters(dropout=0.0, weight_decay=0.0, learn_curvature=True),
+    "PubMed": Hyperparameters(dropout=0.4, weight_decay=1e-4, learn_curvature=False),
+    "Cora": Hyperparameters(dropout=0.5, weight_decay=1e-3, learn_curvature=True),
 }
 # The two models of the paper's Figure 1, and each with one thing changed.
-TWINS: dict[str, tuple[type, dict[str, Any]]] = {
+TWINS: dict[str, tuple[type, dict[str, object]]] = {
     "GCN": (EuclideanGCN, {}),
     "HGCN": (HGCN, {}),
     "GCN, large start": (EuclideanGCN, {"init": "xavier"}),
@@ -42,7 +62,7 @@ TWINS: dict[str, tuple[type, dict[str, Any]]] = {
 
 
 @lru_cache(1)
-def _data(dataset: str) -> Any:
+def _data(dataset: str) -> Data:
     return load(dataset)
 
 
@@ -72,11 +92,12 @@ def matched_space(k: float, K: float, dim: int = DIM) -> Space:
 
 def _model(arm: str, dataset: str, features: int, depth: int, split: LinkSplit) -> Encoder:
     if arm in TWINS:
-        kind, options = TWINS[arm]
-        dropout, _, learn = SETTINGS[dataset]
-        options = {"dropout": dropout} | ({"learn_curvature": learn} if kind is HGCN else {}) | options
-        model = kind(features, DIM, depth, **options)
-        return model.double() if "margin" in options else model
+        kind, changes = TWINS[arm]
+        options: dict[str, object] = {"dropout": SETTINGS[dataset].dropout}
+        if kind is HGCN:
+            options["learn_curvature"] = SETTINGS[dataset].learn_curvature
+        model = kind(features, DIM, depth, **options | changes)
+        return model.double() if "margin" in changes else model
     name, _, base = arm.partition(", ")
     kinds = {"Euclidean": Euclidean, "hyperbolic": Poincare, "spherical": Sphere, "warped": Warped}
     name = choose(name, [*kinds, "matched"], "space")
@@ -99,7 +120,7 @@ def run(
     depth: int = 6,
     pairs: int = 100,
     device: str = "cpu",
-    **options: Any,
+    **options: Unpack[TrainingOptions],
 ) -> pd.DataFrame:
     """Train one model, and return its history with the test ROC AUC of its best epoch.
 
@@ -126,7 +147,7 @@ def run(
     with Seeded(seed):
         model = _model(arm, dataset, x.shape[1], depth, split).to(where)
     chosen = pairs_at_distance(split.train, depth, pairs, seed=seed) if pairs else None
-    decay = SETTINGS[dataset][1] if arm in TWINS else 0.0
+    decay = SETTINGS[dataset].weight_decay if arm in TWINS else 0.0
     x = x.to(next(model.parameters()))
     result = train_links(model, x, split, weight_decay=decay, pairs=chosen, seed=seed, **options)
     labels = {"arm": arm, "seed": seed, "test_auc": result.test_auc, "best_epoch": result.best_epoch}

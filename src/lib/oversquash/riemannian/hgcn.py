@@ -1,21 +1,23 @@
 """The two models of Balla's experiment: Chami et al.'s HGCN, and the Euclidean GCN that comes with it."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import cast
 
 import torch
 from torch import Tensor
 from torch.nn.functional import dropout
 
 from oversquash._checks import choose, whole
-from oversquash.riemannian.constant import SPHERICAL_STEP, Stereographic, mobius_weights
+from oversquash.riemannian.constant import SPHERICAL_STEP, Stereographic, magnitude, mobius_weights
 from oversquash.riemannian.layers import Encoder, times_weights
 from oversquash.riemannian.series import dot, shrinkage, tanc
 from oversquash.riemannian.space import Euclidean
-from oversquash.sensitivity.hops import as_hop
+from oversquash.sensitivity.hops import Aggregator, as_hop
+from oversquash.sensitivity.sparse import Features, dense_form
 
 
-class _Stack(Encoder):
+class _LinearStack(Encoder):
     """The parameters that the twins share."""
 
     normalisation = "rows"
@@ -30,7 +32,7 @@ class _Stack(Encoder):
         in_features, dim = whole(in_features, "in_features", 1), whole(dim, "dim", 1)
         widths = [in_features] + [dim] * (layers - 1)
         linears = [torch.nn.Linear(width, dim, bias) for width in widths]
-        self.linears: Any = torch.nn.ModuleList(linears)
+        self.linears = cast(Sequence[torch.nn.Linear], torch.nn.ModuleList(linears))
         if choose(init, ("xavier", "pytorch"), "initialisation") == "xavier":
             for linear in linears:
                 torch.nn.init.xavier_uniform_(linear.weight, gain=math.sqrt(2))
@@ -38,7 +40,7 @@ class _Stack(Encoder):
                     torch.nn.init.zeros_(linear.bias)
 
 
-class EuclideanGCN(_Stack):
+class EuclideanGCN(_LinearStack):
     """HGCN's Euclidean baseline: h ← ReLU(Â dropout(Wh + b)), with the rows of Â summing to 1.
 
     The decoder sees its outputs capped at length 1. The parameters are those of :class:`HGCN`, but as in
@@ -60,20 +62,22 @@ class EuclideanGCN(_Stack):
         super().__init__(in_features, dim, layers, dropout, bias, init)
         self.space = Euclidean(dim)
 
-    def forward(self, x: Any, edge_index: Any) -> Tensor:
+    def forward(self, x: Features, edge_index: Tensor | Aggregator) -> Tensor:
         """Return each node's vector after the last layer."""
         hop = as_hop(edge_index, x, self.normalisation)
         for linear in self.linears:
-            x = times_weights(x, linear.weight)
-            x = x if linear.bias is None else x + linear.bias
-            x = hop.aggregate(dropout(x, self.dropout, self.training))[0].relu()
-        return x
+            v = times_weights(x, linear.weight)
+            if linear.bias is not None:
+                v = v + linear.bias
+            total, _ = hop.aggregate(dropout(v, self.dropout, self.training))
+            x = total.relu()
+        return dense_form(x)
 
     def squared_distances(self, points: Tensor, pairs: Tensor) -> Tensor:
         return super().squared_distances(points * shrinkage(dot(points, points)), pairs)
 
 
-class HGCN(_Stack):
+class HGCN(_LinearStack):
     """The hyperbolic GCN of Chami et al. (2019) on the Poincaré ball, without attention.
 
     A layer is h = exp₀(W log₀ x) ⊕ exp₀(b), then exp₀(Â log₀ h), then exp₀(ReLU(log₀ ·)) into the next
@@ -100,6 +104,7 @@ class HGCN(_Stack):
         Points stay this share of the radius inside the rim. Below 10⁻⁴, use ``model.double()``.
     """
 
+    space: Stereographic
     replayable = True
 
     def __init__(
@@ -120,15 +125,15 @@ class HGCN(_Stack):
             raise ValueError(f"margin must lie between 0 and 1, not {margin}.")
         self.rim = math.atanh(1 - margin)
         *balls, self.space = [Stereographic(dim, curvature, learn=learn_curvature) for _ in range(layers + 1)]
-        self.balls: Any = torch.nn.ModuleList(balls)
+        self.balls = cast(Sequence[Stereographic], torch.nn.ModuleList(balls))
         self.learn_curvature = learn_curvature
 
-    def _projection(self, ball: Any, squared: Tensor) -> Tensor | float:
+    def _projection(self, ball: Stereographic, squared: Tensor) -> Tensor | float:
         """Return the factor by which the projection scales a point's log₀, from that vector's ‖·‖²."""
         limit = SPHERICAL_STEP / 2 if ball.positive else self.rim
-        return shrinkage(abs(ball.curvature) / limit**2 * squared)
+        return shrinkage(magnitude(ball.curvature) / limit**2 * squared)
 
-    def _shifted(self, ball: Any, v: Tensor, bias: Tensor | None) -> Tensor:
+    def _shifted(self, ball: Stereographic, v: Tensor, bias: Tensor | None) -> Tensor:
         """Return log₀(exp₀ v ⊕ exp₀ bias). It lies in their plane, so the work is on one number a node."""
         vv = dot(v, v)
         v_scale = self._projection(ball, vv)
@@ -146,16 +151,19 @@ class HGCN(_Stack):
         scale = scale * self._projection(ball, scale**2 * half_chord / (1 - curvature * half_chord))
         return torch.addcmul(v * (scale * a * v_scale), scale * b, y)
 
-    def forward(self, x: Any, edge_index: Any) -> Tensor:
+    def forward(self, x: Features, edge_index: Tensor | Aggregator) -> Tensor:
         """Return each node's point in the ball after the last layer."""
         hop = as_hop(edge_index, x, self.normalisation)
-        scale: Any = self._projection(self.balls[0], dot(x, x) if isinstance(x, Tensor) else x.squared)
-        for linear, ball, following in zip(
-            self.linears, self.balls, [*self.balls[1:], self.space], strict=True
-        ):
+        squared_lengths = dot(x, x) if isinstance(x, Tensor) else x.squared_lengths
+        # Between layers a point is kept as its log₀, which is x times this scale. None stands for 1.
+        scale: Tensor | float | None = self._projection(self.balls[0], squared_lengths)
+        next_balls = [*self.balls[1:], self.space]
+        for linear, ball, next_ball in zip(self.linears, self.balls, next_balls, strict=True):
             v = times_weights(x, dropout(linear.weight, self.dropout, self.training))
             v = self._shifted(ball, v if scale is None else v * scale, linear.bias)
-            x = hop.aggregate(v)[0].relu()
+            total, _ = hop.aggregate(v)
+            x = total.relu()
             # Means and ReLU lengthen nothing, so only a change of curvature can call for a projection.
-            scale = self._projection(following, dot(x, x)) if self.learn_curvature else None
-        return self.space.exp(x * (2 if scale is None else 2 * scale))
+            scale = self._projection(next_ball, dot(x, x)) if self.learn_curvature else None
+        # In the pole's frame, a vector is twice as long as in coordinates.
+        return self.space.exp(dense_form(x) * (2 if scale is None else 2 * scale))

@@ -1,7 +1,7 @@
 """Balla's Riemannian GNN: her equation (1) on any space, with a choice of base point."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypedDict, Unpack, cast
 
 import torch
 from torch import Tensor
@@ -10,13 +10,22 @@ from torch_geometric.nn import MessagePassing
 from oversquash._checks import choose, whole
 from oversquash.riemannian.convert import as_space
 from oversquash.riemannian.space import Space
-from oversquash.sensitivity.hops import as_hop
+from oversquash.sensitivity.hops import Aggregator, as_hop
+from oversquash.sensitivity.sparse import Features, dense_form
 
 BASES = ("pole", "learned", "node")
 Activation = str | Callable[[Tensor], Tensor] | None
 
 
-class Step(NamedTuple):
+class LayerOptions(TypedDict, total=False):
+    """The keyword arguments of :class:`RiemannianConv`."""
+
+    base: str
+    act: Activation
+    bias: bool
+
+
+class Stages(NamedTuple):
     """What a layer does at each node."""
 
     base: Tensor | None  # where it starts. None is the pole.
@@ -83,9 +92,10 @@ class RiemannianConv(MessagePassing):
         # propagate_type: (x: PairTensor, weight: Tensor)
         return self.propagate(arcs, x=x, weight=weight, size=(len(x[0]), len(x[1])))
 
-    def step(self, x: Tensor, hop: Any) -> Step:
+    def step(self, x: Tensor, hop: Aggregator) -> Stages:
         """Run the layer, and return its stages."""
         space = self.out_space
+        base: Tensor | None
         if self.base == "node":
             total, base = hop.aggregate(x, self._sum_of_logs)
         else:
@@ -95,14 +105,16 @@ class RiemannianConv(MessagePassing):
         from_pole = tangent if base is None else space.log(space.exp(tangent, base))
         kept = from_pole.relu() if self.act == "relu" else from_pole
         output = space.exp(kept if base is None else space.shorten(kept))
-        return Step(base, tangent, from_pole, self.act(output) if callable(self.act) else output)
+        return Stages(base, tangent, from_pole, self.act(output) if callable(self.act) else output)
 
-    def forward(self, x: Tensor, edge_index: Any, edge_weight: Tensor | None = None) -> Tensor:
+    def forward(
+        self, x: Tensor, edge_index: Tensor | Aggregator, edge_weight: Tensor | None = None
+    ) -> Tensor:
         """Return each node's new point."""
         return self.step(x, as_hop(edge_index, x, "symmetric", edge_weight)).output
 
     def __repr__(self) -> str:
-        spaces = [self.space] + [self.out_space] * (self.out_space is not self.space)
+        spaces = [self.space] if self.out_space is self.space else [self.space, self.out_space]
         options = f"base={self.base!r}, act={self.act!r}, bias={self.bias is not None}"
         return f"RiemannianConv({', '.join(map(repr, spaces))}, {options})"
 
@@ -127,8 +139,8 @@ class Encoder(torch.nn.Module):
         return self.space.squared_dist_of_pairs(points, pairs)
 
 
-def times_weights(x: Any, weight: Tensor) -> Tensor:
-    """Apply a weight matrix to every row of dense or packed features."""
+def times_weights(x: Features, weight: Tensor) -> Tensor:
+    """Apply a weight matrix to every row of dense or sparse features."""
     if x.shape[-1] != weight.shape[1]:
         raise ValueError(f"The model takes {weight.shape[1]} features, but the nodes have {x.shape[-1]}.")
     return x @ weight.T
@@ -157,21 +169,27 @@ class RiemannianGCN(Encoder):
 
     replayable = True
 
-    def __init__(self, space: Space, layers: int, *, in_features: int | None = None, **options: Any) -> None:
+    def __init__(
+        self, space: Space, layers: int, *, in_features: int | None = None, **options: Unpack[LayerOptions]
+    ) -> None:
         super().__init__(layers)
         self.space = as_space(space)
-        self.convs: Any = torch.nn.ModuleList(RiemannianConv(self.space, **options) for _ in range(layers))
-        self.embedding, self.takes_points = None, in_features is None
+        convs = [RiemannianConv(self.space, **options) for _ in range(layers)]
+        self.convs = cast(Sequence[RiemannianConv], torch.nn.ModuleList(convs))
+        self.takes_points = in_features is None
+        self.embedding = None
         if in_features is not None:
             in_features = whole(in_features, "in_features", 1)
             self.embedding = torch.nn.Parameter(torch.empty(self.space.dim, in_features))
             torch.nn.init.xavier_uniform_(self.embedding)
 
-    def forward(self, x: Any, edge_index: Any) -> Tensor:
+    def forward(self, x: Features, edge_index: Tensor | Aggregator) -> Tensor:
         """Return each node's point after the last layer."""
         hop = as_hop(edge_index, x, self.normalisation)
-        if self.embedding is not None:
-            x = self.space.exp(self.space.shorten(times_weights(x, self.embedding)))
+        if self.embedding is None:
+            points = dense_form(x)
+        else:
+            points = self.space.exp(self.space.shorten(times_weights(x, self.embedding)))
         for conv in self.convs:
-            x = conv(x, hop)
-        return x
+            points = conv(points, hop)
+        return points

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import torch
+from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 from torch import Tensor
 from torch.nn.functional import softplus
@@ -15,12 +16,16 @@ from oversquash._checks import whole
 from oversquash._seeded import Seeded
 from oversquash.graph import Graph, as_graph
 from oversquash.graph.core import pair_keys
+from oversquash.graph.kinds import GraphLike
 from oversquash.graph.sampling import count_non_edges, random_non_edges
 from oversquash.riemannian.hgcn import HGCN, EuclideanGCN
 from oversquash.riemannian.layers import Encoder, RiemannianGCN
+from oversquash.sensitivity.blocks import in_frames
 from oversquash.sensitivity.corridors import Corridors
-from oversquash.sensitivity.hops import Hop, packed
-from oversquash.sensitivity.pairs import checked_pairs, in_frames, is_replayable
+from oversquash.sensitivity.hops import Hop
+from oversquash.sensitivity.pairs import checked_pairs
+from oversquash.sensitivity.replay import is_replayable
+from oversquash.sensitivity.sparse import Features, dense_form, fastest_form
 from oversquash.training._torch.loop import fit
 
 RADIUS, TEMPERATURE = 2.0, 1.0  # of the Fermi-Dirac decoder
@@ -44,7 +49,7 @@ class LinkRun(NamedTuple):
     history: pd.DataFrame
 
 
-def split_links(graph: Any, *, validation: float = 0.05, test: float = 0.1, seed: int = 0) -> LinkSplit:
+def split_links(graph: GraphLike, *, validation: float = 0.05, test: float = 0.1, seed: int = 0) -> LinkSplit:
     """Hold out shares of the edges, each with as many non-edges. No pair is held out twice.
 
     Examples
@@ -55,26 +60,31 @@ def split_links(graph: Any, *, validation: float = 0.05, test: float = 0.1, seed
     (68, 6, 14)
     """
     graph, rng = as_graph(graph), np.random.default_rng(seed)
-    first, second = int(validation * graph.num_edges), int(test * graph.num_edges)
-    held = first + second
-    if min(first, second, graph.num_edges - held) < 1:
+    val_count, test_count = int(validation * graph.num_edges), int(test * graph.num_edges)
+    held = val_count + test_count
+    if min(val_count, test_count, graph.num_edges - held) < 1:
         shares = f"{validation:g} and {test:g}"
         raise ValueError(f"Holding out {shares} of {graph.num_edges} edges leaves a part with no edge.")
     if count_non_edges(graph) < 2 * held:
         raise ValueError(f"The graph is too dense: holding out {held} edges needs {2 * held} non-edges.")
-    edges, absent = rng.permutation(graph.edges).astype(np.int64), np.empty((0, 2), np.int64)
+    edges = rng.permutation(graph.edges).astype(np.int64)
+    absent = np.empty((0, 2), np.int64)
     while len(absent) < held:
-        absent = np.concatenate([absent, random_non_edges(graph, held, rng)])
-        absent = absent[np.unique(pair_keys(*absent.T), return_index=True)[1]]
+        drawn = np.concatenate([absent, random_non_edges(graph, held, rng)])
+        _, distinct = np.unique(pair_keys(*drawn.T), return_index=True)
+        absent = drawn[distinct]
     absent = rng.permutation(absent)
-    parts = [np.concatenate([edges[part], absent[part]]) for part in (slice(first), slice(first, held))]
-    return LinkSplit(Graph(edges[held:, 0], edges[held:, 1], graph.labels), *parts)
+    return LinkSplit(
+        train=Graph(edges[held:, 0], edges[held:, 1], graph.labels),
+        validation=np.concatenate([edges[:val_count], absent[:val_count]]),
+        test=np.concatenate([edges[val_count:held], absent[val_count:held]]),
+    )
 
 
-def link_logits(model: Encoder, points: Tensor, pairs: Any) -> Tensor:
+def link_logits(model: Encoder, points: Tensor, pairs: np.ndarray) -> Tensor:
     """Return the Fermi-Dirac decoder's log-odds, (2 − d²)/1, that each row of ``pairs`` is an edge."""
-    pairs = torch.as_tensor(np.array(pairs.T, np.int64, order="C"), device=points.device)
-    return (RADIUS - model.squared_distances(points, pairs)) / TEMPERATURE
+    columns = torch.as_tensor(np.array(pairs.T, np.int64, order="C"), device=points.device)
+    return (RADIUS - model.squared_distances(points, columns)) / TEMPERATURE
 
 
 def roc_auc(scores: Tensor, edges: int | None = None) -> float:
@@ -84,12 +94,12 @@ def roc_auc(scores: Tensor, edges: int | None = None) -> float:
     return float(wins / (edges * (len(scores) - edges)))
 
 
-def _sensitivities(model: Encoder, x: Any, corridors: Corridors) -> tuple[Tensor, dict[str, float]]:
+def _sensitivities(model: Encoder, x: Features, corridors: Corridors) -> tuple[Tensor, dict[str, float]]:
     """Return the model's points, and the history's columns on the corridors' pairs."""
     points, record = corridors.record(model, x)
     blocks, outputs = corridors.blocks(model, x, record).double(), points[corridors.targets]
     if model.takes_points:
-        inputs = x[corridors.sources].double()
+        inputs = dense_form(x)[corridors.sources].double()
     else:  # a square root of B Bᵀ stands in for a block B that may be very wide
         values, vectors = torch.linalg.eigh(blocks @ blocks.mT)
         inputs, blocks = None, vectors * values.clamp_min(0).sqrt().unsqueeze(1)
@@ -123,7 +133,7 @@ class _LinkPrediction:
         self, model: Encoder, x: Tensor, split: LinkSplit, pairs: np.ndarray | None, every: int, seed: int
     ) -> None:
         self.model, self.split, self.every = model, split, every
-        self.features = x if model.takes_points else packed(x)
+        self.features = x if model.takes_points else fastest_form(x)
         self.hop = Hop(split.train.to_pyg().edge_index.to(x.device), x, model.normalisation)
         self.corridors = None if pairs is None else Corridors(self.hop, pairs, model.depth)
         self.rng, self.draws = np.random.default_rng(seed), Seeded(seed)
@@ -179,7 +189,7 @@ def train_links(
     weight_decay: float = 0.0,
     patience: int | None = 100,
     max_epochs: int = 5000,
-    pairs: Any = None,
+    pairs: ArrayLike | Tensor | None = None,
     every: int = 1,
     seed: int = 0,
 ) -> LinkRun:

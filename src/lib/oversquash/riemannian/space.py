@@ -2,15 +2,18 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import cast
 
 import geoopt
 import torch
 from torch import Tensor
+from torch.types import Device
 
 from oversquash._checks import whole
 from oversquash.riemannian.series import dot
+
+Size = int | tuple[int, ...]  # geoopt takes a shape as several numbers, or as one tuple
 
 
 class Space(geoopt.Manifold):
@@ -127,13 +130,17 @@ class Space(geoopt.Manifold):
     def projx(self, x: Tensor) -> Tensor:
         return x  # unless a space says otherwise, every row is a point
 
-    def origin(self, *size: Any, dtype: Any = None, device: Any = None, seed: int | None = None) -> Tensor:
+    def origin(
+        self, *size: Size, dtype: torch.dtype | None = None, device: Device = None, seed: int | None = None
+    ) -> Tensor:
         return self._points(torch.zeros, size, dtype, device)
 
-    def random(self, *size: Any, dtype: Any = None, device: Any = None) -> Tensor:
+    def random(self, *size: Size, dtype: torch.dtype | None = None, device: Device = None) -> Tensor:
         return self._points(torch.randn, size, dtype, device)
 
-    def _points(self, draw: Callable[..., Tensor], size: Any, dtype: Any, device: Any) -> Tensor:
+    def _points(
+        self, draw: Callable[..., Tensor], size: tuple[Size, ...], dtype: torch.dtype | None, device: Device
+    ) -> Tensor:
         """Return points of this shape, reached from the pole by steps that ``draw`` makes."""
         shape = geoopt.utils.size2shape(*size)
         self._assert_check_shape(shape, "size")
@@ -149,14 +156,16 @@ class Space(geoopt.Manifold):
         frame = self.from_frame(torch.eye(self.dim, dtype=x.dtype, device=x.device), x.unsqueeze(-2))
         return self.from_frame((frame * u.unsqueeze(-2)).sum(-1), x)
 
-    def _check_point_on_manifold(self, x: Tensor, *, atol: float = 1e-5, rtol: float = 1e-5) -> Any:
+    def _check_point_on_manifold(
+        self, x: Tensor, *, atol: float = 1e-5, rtol: float = 1e-5
+    ) -> tuple[bool, str | None]:
         if x.isfinite().all() and torch.allclose(self.projx(x), x, rtol, atol):
             return True, None
         return False, f"the point is not on {self}"
 
     def _check_vector_on_tangent(
         self, x: Tensor, u: Tensor, *, atol: float = 1e-5, rtol: float = 1e-5
-    ) -> Any:
+    ) -> tuple[bool, str | None]:
         if torch.allclose(self.proju(x, u), u, rtol, atol):
             return True, None
         return False, f"the vector is not tangent to {self}"
@@ -199,7 +208,7 @@ class Product(Space):
             raise ValueError("A product takes two or more spaces, as in Product(Poincare(2), Sphere(2)).")
         self.dims, self.sizes = [factor.dim for factor in factors], [factor.size for factor in factors]
         super().__init__(sum(self.dims), sum(self.sizes))
-        self.factors: Any = torch.nn.ModuleList(factors)
+        self.factors = cast(Sequence[Space], torch.nn.ModuleList(factors))
 
     @property
     def curvature_bounds(self) -> tuple[float, float]:
@@ -211,10 +220,12 @@ class Product(Space):
         return min(factor.injectivity_radius for factor in self.factors)
 
     def _each(self, method: str, rows: Tensor, widths: list[int], at: Tensor | None) -> list[Tensor]:
+        """Call a method of each factor on its own columns of the rows, and of the base points if given."""
         self._check(rows, sum(widths), "tangent vector" if widths is self.dims else "point")
-        points = [()] * len(widths) if at is None else [(part,) for part in at.split(self.sizes, -1)]
-        parts = zip(self.factors, rows.split(widths, -1), points, strict=True)
-        return [getattr(factor, method)(part, *point) for factor, part, point in parts]
+        arguments = [rows.split(widths, -1)]
+        if at is not None:
+            arguments.append(at.split(self.sizes, -1))
+        return [getattr(factor, method)(*own) for factor, *own in zip(self.factors, *arguments, strict=True)]
 
     def exp(self, v: Tensor, at: Tensor | None = None) -> Tensor:
         return torch.cat(self._each("exp", v, self.dims, at), -1)

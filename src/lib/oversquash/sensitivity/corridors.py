@@ -6,14 +6,15 @@ they are the nodes of its shortest paths. One pass over the whole graph records 
 The model then runs again on the corridors alone, with the record standing in for the rest of the graph.
 """
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from oversquash.sensitivity.hops import ArcSum, Hop, SparseFeatures
+from oversquash.sensitivity.hops import ArcSum, Hop
+from oversquash.sensitivity.sparse import Features, dense_form
 
 # The most pairs, and the most arcs in one layer, whose corridors are held at once.
 BATCH_PAIRS, BATCH_ARCS = 128, 100_000
@@ -44,46 +45,60 @@ def _reached(sources: np.ndarray, starts: np.ndarray, origins: np.ndarray, depth
     """For 0, 1, … hops, return one bit for each node and pair: whether the pair's source has arrived."""
     pairs = np.arange(len(origins), dtype=np.uint64)
     bits = np.zeros((len(starts) - 1, (len(origins) + 63) // 64), np.uint64)
-    np.bitwise_or.at(bits, (origins, pairs >> 6), 1 << (pairs & 63))
+    np.bitwise_or.at(bits, (origins, pairs // 64), 1 << (pairs % 64))
     levels = [bits]
     for _ in range(depth - 1):  # every node has its self-loop, so no run is empty
         levels.append(np.bitwise_or.reduceat(levels[-1][sources], starts[:-1]))
     return levels
 
 
+def _has_reached(bits: np.ndarray, nodes: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """Read the bit of each node and pair from one level of :func:`_reached`."""
+    words = bits[nodes, pairs // 64]
+    return ((words >> (pairs % 64).astype(np.uint64)) & 1).astype(bool)
+
+
 def _stages(hop: Hop, pairs: np.ndarray, depth: int, most_arcs: float) -> list[_Stage]:
     """Walk back from the targets. A row is one node in the corridor of one pair."""
-    columns, offsets, weights = hop.matrix.halves[0]
+    columns, offsets, weights = hop.matrix.rows
     sources, starts = columns.cpu().numpy(), np.append(offsets.cpu().numpy(), len(columns))
     n, levels = len(offsets), _reached(sources, starts, pairs[:, 1], depth)
 
-    def tensor(array: Any) -> Tensor:
-        return torch.as_tensor(np.asarray(array), dtype=torch.long, device=columns.device)
+    def tensor(array: np.ndarray) -> Tensor:
+        return torch.as_tensor(array, dtype=torch.long, device=columns.device)
 
     stages, pair, node = [], np.arange(len(pairs)), pairs[:, 0]
     for layer in reversed(range(depth)):
         counts = starts[node + 1] - starts[node]
         if len(pairs) > 1 and counts.sum() > most_arcs:
             raise _CrowdedError
+        # List every arc into the layer's output rows, with its row, its pair and its source node.
         row = np.repeat(np.arange(len(node)), counts)
-        arc = np.arange(len(row)) + (starts[node] - (counts.cumsum() - counts))[row]
+        first_of_row = counts.cumsum() - counts
+        arc = starts[node][row] + np.arange(len(row)) - first_of_row[row]
         whose, source = pair[row], sources[arc]
-        inside = (levels[layer][source, whose >> 6] >> (whose & 63).astype(np.uint64) & 1).astype(bool)
-        # The first layer reads one row for each pair, even if the pair is too far apart to have a corridor.
-        keys = np.unique((whose * n + source)[inside]) if layer else np.arange(len(pairs)) * n + pairs[:, 1]
+        inside = _has_reached(levels[layer], source, whose)
+
+        # The layer's input rows, each as the number pair × n + node.
+        if layer > 0:
+            keys = np.unique((whose * n + source)[inside])
+        else:  # one row for each pair, even if the pair is too far apart to have a corridor
+            keys = np.arange(len(pairs)) * n + pairs[:, 1]
         origin = np.searchsorted(keys, whose * n + source)
+
+        # An output row's own input is in the corridor if its self-loop is. If not, it comes from the record.
         loop = inside & (source == node[row])
         own = len(keys) + np.arange(len(node))
         own[row[loop]] = origin[loop]
+        # A message may depend on its target too, and then arcs from outside carry derivative as well.
         extra = ~inside & (own[row] < len(keys))
         origin[extra] = len(keys) + np.arange(extra.sum())
-        carrying, affected = (
-            _Links(
-                tensor([origin[kept], row[kept]]), weights[tensor(arc[kept])], tensor(source[kept & ~inside])
-            )
-            for kept in (inside, inside | extra)
-        )
-        stages.append(_Stage(tensor(node), tensor(own), carrying, affected))
+
+        links = []
+        for kept in (inside, inside | extra):
+            arcs = tensor(np.stack([origin[kept], row[kept]]))
+            links.append(_Links(arcs, weights[tensor(arc[kept])], outside=tensor(source[kept & ~inside])))
+        stages.append(_Stage(tensor(node), tensor(own), carrying=links[0], affected=links[1]))
         pair, node = np.divmod(keys, n)
     return stages[::-1]
 
@@ -110,16 +125,16 @@ class _Replay:
 
     def aggregate(self, x: Tensor, along: ArcSum | None = None) -> tuple[Tensor, Tensor]:
         (inputs, totals), stage = next(self.layers)
-        total, own = totals[stage.nodes], torch.cat([x, inputs[stage.nodes]]).index_select(0, stage.own)
+        total = totals[stage.nodes]
+        own = torch.cat([x, inputs[stage.nodes]]).index_select(0, stage.own)
         if along is None:
             arcs, weights, _ = stage.carrying
-            part = torch.zeros_like(total).index_add(
-                0, arcs[1], weights[:, None] * x.index_select(0, arcs[0])
-            )
+            messages = weights[:, None] * x.index_select(0, arcs[0])
+            part = torch.zeros_like(total).index_add(0, arcs[1], messages)
         else:
             arcs, weights, outside = stage.affected
             part = along(arcs, (torch.cat([x, inputs[outside]]), own), weights)
-        return total + (part - part.detach()), own
+        return total + (part - part.detach()), own  # the value of `total`, with the derivative of `part`
 
 
 class Corridors:
@@ -141,15 +156,15 @@ class Corridors:
         self.hop, self.stages = hop, _stages(hop, pairs, depth, most_arcs)
         self.targets, self.sources = torch.as_tensor(pairs.T.copy(), device=hop.weights.device)
 
-    def record(self, model: Any, x: Any) -> tuple[Tensor, _Recorder]:
+    def record(self, model: Callable[..., Tensor], x: Features) -> tuple[Tensor, _Recorder]:
         """Run the model on the whole graph. Return its output, and the record that :meth:`blocks` needs."""
         record = _Recorder(self.hop)
         with torch.no_grad():
             return model(x, record), record
 
-    def blocks(self, model: Any, x: Any, record: _Recorder) -> Tensor:
+    def blocks(self, model: Callable[..., Tensor], x: Features, record: _Recorder) -> Tensor:
         """Return each pair's Jacobian block, in coordinates."""
-        rows = (x.dense if isinstance(x, SparseFeatures) else x).detach()[self.sources].requires_grad_()
+        rows = dense_form(x).detach()[self.sources].requires_grad_()
         with torch.enable_grad():
             output = model(rows, _Replay(record, self.stages))
             seeds = torch.eye(output.shape[1]).to(output).unsqueeze(1).expand(-1, *output.shape)

@@ -2,66 +2,21 @@
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from oversquash._checks import whole
+from oversquash.sensitivity.evaluation import evaluating
 
 if TYPE_CHECKING:
     from torch import Tensor
     from torch.nn import Module
 
-_CACHES = ("_cached_edge_index", "_cached_adj_t", "_cached_x", "_cached_h")
 
-
-@contextmanager
-def _refusing_training() -> Iterator[None]:
-    """Stop any module that this thread calls in training mode, before it can change."""
-    from torch.nn.modules.module import register_module_forward_pre_hook
-
-    thread = threading.get_ident()
-
-    def refuse(module: Module, inputs: object) -> None:
-        if module.training and threading.get_ident() == thread:
-            raise ValueError(
-                f"The function calls a {type(module).__name__} in training mode, where dropout and batch "
-                "norm would falsify the Jacobian. Call eval() on the model first, or pass the model itself."
-            )
-
-    with register_module_forward_pre_hook(refuse):
-        yield
-
-
-@contextmanager
-def evaluating(model: object) -> Iterator[None]:
-    """Switch off dropout for a while, and leave every part of the model as it was.
-
-    The modules behind a plain function are out of reach, so they must be in evaluation mode already.
-    """
-    import torch
-
-    if not isinstance(model, torch.nn.Module):
-        with _refusing_training():
-            yield
-        return
-    modes = {part: part.training for part in model.modules()}
-    # With cached=True, a PyG layer would go on using the first graph that it saw.
-    caches = {(part, name): value for part in modes for name, value in vars(part).items() if name in _CACHES}
-    try:
-        for part in modes:
-            part.training = False
-        for part, name in caches:
-            setattr(part, name, None)
-        yield
-    finally:
-        for part, training in modes.items():
-            part.training = training
-        for (part, name), value in caches.items():
-            setattr(part, name, value)
+# From the node features and an edge_index to one row for each node.
+Model: TypeAlias = "Callable[[Tensor, Tensor], Tensor]"
 
 
 def _spectral_norms(slices: list[Tensor]) -> np.ndarray:
@@ -75,9 +30,7 @@ def _spectral_norms(slices: list[Tensor]) -> np.ndarray:
     return norms.cpu().numpy()
 
 
-def jacobian_norms(
-    model: Callable[[Tensor, Tensor], Tensor], x: Tensor, edge_index: Tensor, target: int
-) -> np.ndarray:
+def jacobian_norms(model: Model, x: Tensor, edge_index: Tensor, target: int) -> np.ndarray:
     """Return, for every node s, the spectral norm of ∂ ``model(x, edge_index)[target]`` / ∂ ``x[s]``.
 
     This takes one backward pass for each output feature, whatever the number of nodes.
@@ -101,9 +54,7 @@ def jacobian_norms(
         return _spectral_norms([torch.autograd.grad(value, x, retain_graph=True)[0] for value in output])
 
 
-def jacobian_norms_from(
-    model: Callable[[Tensor, Tensor], Tensor], x: Tensor, edge_index: Tensor, source: int
-) -> np.ndarray:
+def jacobian_norms_from(model: Model, x: Tensor, edge_index: Tensor, source: int) -> np.ndarray:
     """Like :func:`jacobian_norms`, but for one source and every target: one pass for each input feature."""
     import torch
 

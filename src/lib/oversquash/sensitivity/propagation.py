@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import Any
 
 import numpy as np
 
 from oversquash._checks import whole
 from oversquash.graph import as_graph
+from oversquash.graph.kinds import GraphLike
 from oversquash.graph.matrices import normalised_adjacency
 
 
-def influence(graph: Any, node: Hashable, layers: int) -> np.ndarray:
+def influence(graph: GraphLike, node: Hashable, layers: int) -> np.ndarray:
     """Return one node's row of Â to the power ``layers``, which bounds a GCN's Jacobians up to its weights.
 
     Examples
