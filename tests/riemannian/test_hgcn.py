@@ -23,7 +23,7 @@ from oversquash.riemannian import (
 from oversquash.riemannian.experiment import link_task
 from oversquash.riemannian.links import link_logits, roc_auc
 from oversquash.sensitivity import jacobian_blocks, pairs_at_distance
-from oversquash.sensitivity.hops import packed
+from oversquash.sensitivity.sparse import fastest_form
 from support import edge_set, graphs
 
 
@@ -78,11 +78,11 @@ def test_a_learned_curvature_has_the_right_gradient_on_both_sides_of_zero(curvat
 
 
 @pytest.mark.parametrize("kind", [HGCN, EuclideanGCN])
-def test_packed_features_give_the_same_outputs_and_gradients(kind):
+def test_sparse_features_give_the_same_outputs_and_gradients(kind):
     x, edge_index = 9.0 * (torch.rand(34, 80) < 0.05), osq.as_graph(karate_club()).to_pyg().edge_index
     model = kind(80).double()
-    outputs = [model(features, edge_index) for features in (x.double(), packed(x.double()))]
-    assert not isinstance(packed(x), torch.Tensor)
+    outputs = [model(features, edge_index) for features in (x.double(), fastest_form(x.double()))]
+    assert not isinstance(fastest_form(x), torch.Tensor)
     torch.testing.assert_close(*outputs)
     torch.testing.assert_close(*(torch.autograd.grad(y.sum(), list(model.parameters())) for y in outputs))
 
@@ -125,6 +125,32 @@ def test_training_learns_and_leaves_the_best_weights(task):
     assert run.val_auc == run.history.val_auc.max()
     points = model(x, split.train.to_pyg().edge_index).detach()
     assert roc_auc(link_logits(model, points, split.test)) == run.test_auc
+
+
+class Normalised(EuclideanGCN):
+    """A user's model, which has a layer with a training mode and with buffers."""
+
+    def __init__(self):
+        super().__init__(8)
+        self.norm = torch.nn.BatchNorm1d(8)
+
+    def forward(self, x, edge_index):
+        return super().forward(self.norm(x), edge_index)
+
+
+def test_a_users_model_takes_its_steps_in_training_mode_and_keeps_its_best_buffers(task):
+    x, split = task
+    torch.manual_seed(0)
+    model = Normalised()
+    run = train_links(model, x, split, patience=3)
+    assert model.norm.num_batches_tracked == run.best_epoch > 0
+    points = model(x, split.train.to_pyg().edge_index).detach()
+    assert roc_auc(link_logits(model, points, split.validation)) == run.val_auc
+
+
+def test_divergence_is_an_error(task):
+    with pytest.raises(FloatingPointError, match="diverged at epoch 1"):
+        train_links(EuclideanGCN(8), *task, lr=1e30)
 
 
 def test_held_out_pairs_do_not_touch_training(task):

@@ -1,13 +1,12 @@
 """Seeded draws in PyTorch that other threads cannot disturb. Importing this module imports PyTorch."""
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
-
-from oversquash._checks import whole
 
 _NEW_DRAWS = (torch.rand, torch.randn, torch.randint, torch.randperm)
 _DRAWS_ON_A_TENSOR = (
@@ -29,7 +28,7 @@ class Seeded(TorchFunctionMode):
 
     def __init__(self, seed: int) -> None:
         super().__init__()
-        self.seed = whole(seed, "seed")
+        self.seed = operator.index(seed)
         self.generators: dict[torch.device, torch.Generator] = {}
 
     def _generator(self, device: torch.device) -> torch.Generator:
@@ -46,11 +45,11 @@ class Seeded(TorchFunctionMode):
 
     def __torch_function__(
         self,
-        func: Callable[..., Any],
+        func: Callable[..., object],
         types: object,
         args: tuple[Any, ...] = (),
         kwargs: dict[str, Any] | None = None,
-    ) -> Any:
+    ) -> object:
         kwargs = kwargs or {}
         if func is torch.nn.functional.dropout:
             return self._dropout(*args, **kwargs)

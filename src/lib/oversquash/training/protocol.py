@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numba.extending import register_jitable
@@ -13,6 +13,8 @@ from oversquash.training.splits import Split
 
 BATCH_SIZE = 64  # graphs
 LAUNCHES = 16  # batches of models that may be on the GPU at once
+
+Score = TypeVar("Score", int, float)
 
 
 @dataclass(frozen=True)
@@ -39,15 +41,14 @@ class Options:
         object.__setattr__(self, "max_epochs", whole(self.max_epochs, "max_epochs", 1))
         limits = {"lr": (0, math.inf), "weight_decay": (0, math.inf), "dropout": (0, 1)}
         for name, (low, high) in limits.items():
-            if not low <= getattr(self, name) < high:
-                raise ValueError(
-                    f"{name} must be at least {low} and below {high}, not {getattr(self, name)}."
-                )
+            value = getattr(self, name)
+            if not low <= value < high:
+                raise ValueError(f"{name} must be at least {low} and below {high}, not {value}.")
 
     @property
     def later_decay(self) -> float:
         """The weight decay of every layer but the first."""
-        return self.weight_decay * (self.decay == "all")
+        return self.weight_decay if self.decay == "all" else 0.0
 
 
 class Job(NamedTuple):
@@ -69,6 +70,13 @@ class Outcome(NamedTuple):
     biases: list[np.ndarray]
 
 
+class Trainer(Protocol):
+    """A back end that holds one task on one graph."""
+
+    def train(self, split: Split, options: Options, weights: list[np.ndarray], key: np.uint64) -> Outcome:
+        """Train one model from these weights."""
+
+
 def start(sizes: list[int], seed: tuple[int, ...]) -> tuple[list[np.ndarray], np.uint64]:
     """Return a model's initial weights, and the key to its dropout and its batches.
 
@@ -83,13 +91,14 @@ def start(sizes: list[int], seed: tuple[int, ...]) -> tuple[list[np.ndarray], np
 
 
 @register_jitable
-def stopping(best: int, waited: int, hits: int, patience: int) -> tuple[int, int, bool]:
-    """Take in an epoch's validation hits. Return the best so far, the epochs since, and whether to stop.
+def stopping(best: Score, waited: int, score: Score, patience: int) -> tuple[Score, int, bool]:
+    """Take in an epoch's validation score. Return the best so far, the epochs since, and whether to stop.
 
-    Start from ``best = -1``. The weights are the best so far exactly when 0 epochs have passed since.
+    Start with ``best`` below every score, such as -1 for a count of hits. The weights are the best so far
+    exactly when 0 epochs have passed since.
     """
-    if hits > best:
-        return hits, 0, False
+    if score > best:
+        return score, 0, False
     return best, waited + 1, waited + 1 > patience
 
 
