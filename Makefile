@@ -1,19 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+OLDEST := _build/oldest
 PEER := benchmarks/.venv
 # Notebook kernels are started as `python`, which must be this environment's.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 # PyTorch's threads spin while they wait, which stalls small models for minutes on a busy machine.
-book test notebooks: export OMP_NUM_THREADS := 1
+book test test-oldest notebooks: export OMP_NUM_THREADS := 1
 
-.PHONY: book test test-book lint lock notebooks assignments grade repository wheel rehearsal gpu bench
+.PHONY: book test test-oldest test-book lint lock notebooks assignments grade repository wheel rehearsal gpu bench
 
 book: $(READY)
 	$(BIN)/jupyter-book build . --all --warningiserror --keep-going
 
 test: $(READY)
 	$(BIN)/pytest $(ARGS)
+
+# The library's tests, with each dependency at its lower bound and without the extras.
+test-oldest: export PATH := $(CURDIR)/$(OLDEST)/bin:$(PATH)
+test-oldest: $(OLDEST)/ready
+	$(OLDEST)/bin/pytest --ignore tests/book -m "not cuda" $(ARGS)
 
 # Checks what `make book` last built.
 test-book: $(READY)
@@ -64,6 +70,12 @@ $(BIN)/uv:
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r requirements.txt
+	touch $@
+
+$(OLDEST)/ready: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(PYTHON) $(OLDEST)
+	$(BIN)/uv pip install --quiet --python $(OLDEST) --resolution lowest-direct -r pyproject.toml
+	$(BIN)/uv pip install --quiet --python $(OLDEST) --group library-test -e .
 	touch $@
 
 $(PEER)/ready: benchmarks/peer-requirements.txt

@@ -1,6 +1,5 @@
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -93,6 +92,7 @@ def test_a_killed_sweep_resumes(tmp_path, undisturbed):
 
 
 def test_a_dask_cluster_survives_the_death_of_a_worker(tmp_path, undisturbed):
+    import psutil
     from distributed import Client, LocalCluster
 
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
@@ -100,7 +100,7 @@ def test_a_dask_cluster_survives_the_death_of_a_worker(tmp_path, undisturbed):
         victim = next(iter(client.run(os.getpid).values()))
         running = pool.submit(osq.sweep, DATA, tmp_path, **LONG, scheduler=cluster.scheduler_address)
         wait_for_tasks(tmp_path, 5)
-        os.kill(victim, signal.SIGKILL)
+        psutil.Process(victim).kill()
         assert not running.done()
         assert_same(running.result(timeout=300), undisturbed)
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from oversquash.graph import Graph
-from oversquash.graph.kinds import is_networkx, is_pyg, is_tensor
+from oversquash.graph.kinds import GraphLike, is_networkx, is_pyg, is_tensor
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -84,7 +84,7 @@ class EdgeCurvature:
         self.denominators = denominators
         self.values = numerators / denominators
 
-    def _remember_arcs(self, source: Any) -> None:
+    def _remember_arcs(self, source: GraphLike) -> None:
         if is_pyg(source):
             self._edge_index = source.edge_index.clone()
         elif is_tensor(source):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 from numbers import Number
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from oversquash.graph import Graph
 from oversquash.graph.attributes import is_weight, pyg_edge_attributes
 from oversquash.graph.convert import edge_array, frame_ends
 from oversquash.graph.core import pair_keys
-from oversquash.graph.kinds import is_collection, is_networkx, is_pyg, is_scipy, is_tensor
+from oversquash.graph.kinds import GraphLike, is_collection, is_networkx, is_pyg, is_scipy, is_tensor
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -86,7 +86,7 @@ def _of_scipy(source: sparray) -> Ignored:
     return _of_ends(ends, _varying({"the matrix's entries": entries.data[stored]}), directed=True)
 
 
-def _of_edge_list(source: Any) -> Ignored:
+def _of_edge_list(source: GraphLike) -> Ignored:
     values = {}
     if isinstance(source, pd.DataFrame):
         others = source.drop(columns=source.columns[frame_ends(source)])
@@ -98,7 +98,7 @@ def _of_edge_list(source: Any) -> Ignored:
     return _of_ends(ends.T, _varying(values), directed=False)
 
 
-def ignored_in(source: Any) -> Ignored:
+def ignored_in(source: GraphLike) -> Ignored:
     """Say what :func:`~oversquash.as_graph` leaves out of a graph that is held in memory."""
     if isinstance(source, Graph):
         return Ignored()

@@ -21,7 +21,7 @@ def option(
     least: float = 0,
     choices: Sequence[str] = (),
     positional: bool = False,
-) -> Any:
+) -> Any:  # noqa: ANN401  (it stands for a value of the field's own type)
     """Declare a field of a method, whose type is ``int``, ``float`` or ``str``, perhaps ``| None``.
 
     ``about`` is its text in the reference and in ``--help``. A number must be ``least`` or more, and a string

@@ -104,7 +104,7 @@ class Rewiring:
         return np.concatenate(self._records, dtype=self._records[0].dtype)
 
     @cached_property
-    def graph(self) -> Any:
+    def graph(self) -> Any:  # noqa: ANN401  (its type follows the input's)
         """The rewired graph, as the same kind of object that came in."""
         parts = zip(self._sources, self._graphs, self._records, strict=True)
         results = [

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 UserFunction = Callable[..., GraphLike]
 
 
-def _weights(result: Any) -> str | None:
+def _weights(result: GraphLike) -> str | None:
     """Name the weights of a graph of any kind, unless all are 1."""
     if is_pyg(result):
         return weight_name(result)
@@ -37,7 +37,7 @@ def _weights(result: Any) -> str | None:
     return None
 
 
-def _is_directed(result: Any) -> bool:
+def _is_directed(result: GraphLike) -> bool:
     """Tell whether some edge goes one way. A list of edges has no directions: it may give each once."""
     if is_pyg(result):
         return has_one_way(as_array(result.edge_index))
@@ -50,7 +50,7 @@ def _is_directed(result: Any) -> bool:
     return False
 
 
-def _node_count(result: Any) -> int | None:
+def _node_count(result: GraphLike) -> int | None:
     """Return the number of nodes, if the graph states it. Others may leave out nodes without edges."""
     if is_scipy(result):
         return result.shape[0]
@@ -82,7 +82,7 @@ def _added_features(result: Data, size: int) -> str | None:
     return None
 
 
-def _edges(result: Any, task: Task, index: int, nodes: slice) -> np.ndarray:
+def _edges(result: GraphLike, task: Task, index: int, nodes: slice) -> np.ndarray:
     graph, size = as_graph(result), nodes.stop - nodes.start
     if _node_count(result) not in (None, size):
         raise ValueError(f"It has {graph.num_nodes} nodes, and must keep the {size} that it was given.")

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ from oversquash.curvature.edges import EdgeCurvature
 from oversquash.curvature.formulas import check_range
 from oversquash.curvature.measures import ALL_CYCLES, FAULTY_COUNT, WITHOUT_DIAGONALS, Measure
 from oversquash.graph import Graph, as_graph
-from oversquash.graph.kinds import is_pyg, is_tensor
+from oversquash.graph.kinds import GraphLike, is_pyg, is_tensor
 
 if TYPE_CHECKING:
     from cupy import ndarray as DeviceArray
@@ -64,7 +64,7 @@ def _download(array: DeviceArray) -> np.ndarray:
     return array if _cuda.SIMULATED else array.get()
 
 
-def _resident_arcs(source: Any, number: int | None) -> Tensor | None:
+def _resident_arcs(source: GraphLike, number: int | None) -> Tensor | None:
     """Return the source's ``edge_index`` if it is well formed and on this GPU, or on any for None."""
     arcs = source.edge_index if is_pyg(source) else source
     if (
@@ -194,7 +194,7 @@ class DeviceCurvature(EdgeCurvature):
         return Data(edge_index=arcs, curvature=values, num_nodes=len(rows.indptr) - 1)
 
 
-def edge_curvature(source: Any, measure: Measure, number: int | None) -> EdgeCurvature:
+def edge_curvature(source: GraphLike, measure: Measure, number: int | None) -> EdgeCurvature:
     """Compute a measure on the GPU with this number: by default the graph's own, or else the current one."""
     arcs = _resident_arcs(source, number)
     with _gpu(number if arcs is None else arcs.device.index) as xp:
