@@ -38,16 +38,13 @@ def spectral_gap(graph: GraphLike, *, steps: int = 1000) -> Bounds:
     """Compute the second smallest eigenvalue of the normalised Laplacian, I − D^(−1/2) A D^(−1/2).
 
     The gap is small when the graph has a bottleneck, and 0 when it is disconnected, even by one isolated
-    node; see :func:`largest_component`. Weights and self-loops are ignored. Memory is linear in the edges.
-
-    Large gaps are found by Lanczos iteration. Small ones, as of roads and meshes, are found by LOBPCG with
-    an approximate Cholesky preconditioner (Gao, Kyng and Spielman), whose speed does not depend on the gap.
+    node; see :func:`largest_component`. Weights and self-loops are ignored.
 
     Parameters
     ----------
-    graph
+    graph : graph-like
         Anything that :func:`~oversquash.as_graph` takes, with at least two nodes.
-    steps
+    steps : int, default 1000
         The limit on the work, counted in Lanczos steps. A preconditioned step counts as four.
 
     Returns
@@ -56,10 +53,35 @@ def spectral_gap(graph: GraphLike, *, steps: int = 1000) -> Bounds:
         If the iteration converged, ``exact`` is true and ``value`` is the gap, to about six digits or more.
         Otherwise ``upper`` is the best estimate and ``lower`` a crude bound from shortest paths.
 
+    Warns
+    -----
+    UserWarning
+        If only bounds were found on a graph that needs approx-chol, which is not installed.
+
+    See Also
+    --------
+    Bounds : The result.
+    effective_resistance : Measures the bottleneck between two given nodes.
+
+    Notes
+    -----
+    Large gaps are found by Lanczos iteration. Small ones, as of roads and meshes, are found by LOBPCG with a
+    factor of the Laplacian as its preconditioner. The extra ``oversquash[large]`` installs approx-chol, whose
+    approximate factor is quick and small on every graph. Without it the factor is exact. That can take
+    seconds and up to a few gigabytes, and is out of reach on a mesh of a million edges.
+
+    Chapter :doc:`13 </book/13-when-rewiring-helps>` asks whether the gap predicts what rewiring gains.
+
     Examples
     --------
-    >>> print(spectral_gap([(0, 1), (1, 2), (2, 0)]))
-    1.5
+    A bridge between two cliques makes the gap small.
+
+    >>> import networkx as nx
+    >>> from oversquash.diagnostics import spectral_gap
+    >>> print(spectral_gap(nx.complete_graph(11)))
+    1.1
+    >>> round(spectral_gap(nx.barbell_graph(10, 0)).value, 4)
+    0.0186
     """
     graph = as_graph(graph)
     if graph.num_nodes < 2:

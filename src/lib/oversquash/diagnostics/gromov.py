@@ -24,7 +24,39 @@ CLIMBS = 200
 
 @dataclass(frozen=True)
 class Hyperbolicity(Bounds):
-    """:class:`Bounds` on δ_G, with a ``witness``: four nodes that attain ``lower``, or None if that is 0."""
+    """Bounds on Gromov's δ_G, with four nodes that attain the lower one.
+
+    Attributes
+    ----------
+    lower : float
+        The largest δ that was found.
+    upper : float
+        No four nodes have a larger δ.
+    witness : tuple or None
+        The labels of four nodes whose δ is ``lower``, or None if that is 0.
+
+    See Also
+    --------
+    hyperbolicity : Returns one.
+    Bounds : Its base class.
+
+    Notes
+    -----
+    Chapter :doc:`10 </book/10-geometry>` explains the four-point condition.
+
+    Examples
+    --------
+    With no budget for a search, a grid gets only crude bounds.
+
+    >>> import networkx as nx
+    >>> from oversquash.diagnostics import hyperbolicity
+    >>> grid = nx.grid_2d_graph(4, 4)
+    >>> print(hyperbolicity(grid, budget=0))
+    between 0 and 4
+    >>> found = hyperbolicity(grid)
+    >>> found.value, sorted(found.witness)
+    (3.0, [(0, 0), (0, 3), (3, 0), (3, 3)])
+    """
 
     witness: tuple[Hashable, ...] | None
 
@@ -43,9 +75,9 @@ def hyperbolicity(graph: GraphLike, *, budget: float = 2e9) -> Hyperbolicity:
 
     Parameters
     ----------
-    graph
+    graph : graph-like
         Anything that :func:`~oversquash.as_graph` takes.
-    budget
+    budget : float, default 2e9
         The limit on the work, in steps of a nanosecond or two. It is counted and not timed, so the
         result is the same on every machine. The pruned search keeps 2 n² bytes for a block of n nodes, and
         takes blocks of up to 20,000.
@@ -55,8 +87,18 @@ def hyperbolicity(graph: GraphLike, *, budget: float = 2e9) -> Hyperbolicity:
     Hyperbolicity
         ``lower``, ``upper``, ``exact``, ``value`` if it is exact, and a ``witness``.
 
+    See Also
+    --------
+    four_point_sample : The δ of random quadruples.
+    sectional_curvature : A measure of shape at each node.
+
+    Notes
+    -----
+    Chapter :doc:`10 </book/10-geometry>` measures the benchmarks with it.
+
     Examples
     --------
+    >>> from oversquash.diagnostics import hyperbolicity
     >>> result = hyperbolicity([("a", "b"), ("b", "c"), ("c", "d"), ("d", "a"), ("d", "e")])
     >>> result.value, sorted(result.witness)
     (1.0, ['a', 'b', 'c', 'd'])
@@ -195,11 +237,11 @@ def four_point_sample(graph: GraphLike, samples: int = 50_000, *, seed: int = 0)
 
     Parameters
     ----------
-    graph
+    graph : graph-like
         Anything that :func:`~oversquash.as_graph` takes, with at least four nodes.
-    samples
+    samples : int, default 50000
         The number of quadruples.
-    seed
+    seed : int, default 0
         The seed of the draw.
 
     Returns
@@ -213,10 +255,23 @@ def four_point_sample(graph: GraphLike, samples: int = 50_000, *, seed: int = 0)
         If searches × edges would exceed 10¹⁰. Each quadruple takes three breadth-first searches, but no
         node is searched from twice.
 
+    See Also
+    --------
+    hyperbolicity : The largest δ of all quadruples.
+
+    Notes
+    -----
+    Chapter :doc:`10 </book/10-geometry>` sets the sampled values beside the exact ones.
+
     Examples
     --------
-    >>> four_point_sample([(0, 1), (1, 2), (2, 3), (3, 0)], 3)
-    array([1., 1., 1.])
+    On a cycle of 40 nodes δ_G is 10, which a small sample misses.
+
+    >>> import networkx as nx
+    >>> from oversquash.diagnostics import four_point_sample, hyperbolicity
+    >>> cycle = nx.cycle_graph(40)
+    >>> float(four_point_sample(cycle, 100).max()), hyperbolicity(cycle).value
+    (8.0, 10.0)
     """
     graph = as_graph(graph)
     n = graph.num_nodes

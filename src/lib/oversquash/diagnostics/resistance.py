@@ -36,14 +36,11 @@ def effective_resistance(graph: GraphLike, pairs: Iterable[tuple[Hashable, Hasha
     It equals the distance if one path joins the two, and falls as more paths do. It is 0 from a node to
     itself and infinite between components. Weights and self-loops are ignored.
 
-    Many pairs share one exact sparse factor of the Laplacian. A few pairs, or those of a graph whose factor
-    would fill in, take a preconditioned conjugate gradient solve each, in memory linear in the edges.
-
     Parameters
     ----------
-    graph
+    graph : graph-like
         Anything that :func:`~oversquash.as_graph` takes.
-    pairs
+    pairs : iterable of pairs
         Pairs of node labels, which need not be edges, or rows from ``pairs_at_distance``.
 
     Returns
@@ -53,13 +50,34 @@ def effective_resistance(graph: GraphLike, pairs: Iterable[tuple[Hashable, Hasha
 
     Raises
     ------
+    KeyError
+        If a pair names a node that the graph does not have.
     TooLargeError
-        If the factor would fill in, and pairs × edges exceeds 200 million.
+        If the exact factor would fill in, and either pairs × edges exceeds 200 million or the iteration does
+        not converge.
+
+    See Also
+    --------
+    edge_resistance : The resistance of every edge at once.
+    total_resistance : The sum over all pairs.
+
+    Notes
+    -----
+    Many pairs share one exact sparse factor of the Laplacian. A few pairs, or those of a graph whose factor
+    would fill in, take a conjugate gradient solve each, in memory linear in the edges. On a large mesh that
+    converges only with approx-chol, which the extra ``oversquash[large]`` installs.
+
+    Chapter :doc:`13 </book/13-when-rewiring-helps>` uses resistance to choose edges, and to predict what they
+    gain.
 
     Examples
     --------
-    >>> effective_resistance([(0, 1), (1, 2), (2, 3), (3, 0), (4, 5)], [(0, 1), (0, 2), (0, 4)]).round(6)
-    array([0.75, 1.  ,  inf])
+    On a square, neighbours are joined by paths of 1 and 3 edges, and opposite corners by two of 2.
+
+    >>> from oversquash.diagnostics import effective_resistance
+    >>> graph = [(0, 1), (1, 2), (2, 3), (3, 0), (4, 5)]
+    >>> effective_resistance(graph, [(0, 1), (0, 2), (0, 4)]).round(6).tolist()
+    [0.75, 1.0, inf]
     """
     graph = as_graph(graph)
     labels = _labels(pairs)
@@ -142,7 +160,7 @@ def edge_resistance(graph: GraphLike) -> pd.DataFrame:
 
     Parameters
     ----------
-    graph
+    graph : graph-like
         Anything that :func:`~oversquash.as_graph` takes.
 
     Returns
@@ -156,10 +174,24 @@ def edge_resistance(graph: GraphLike) -> pd.DataFrame:
         If sparse elimination leaves more than 8,000 nodes. The benchmarks pass, and so do trees and road
         maps of a million edges. Meshes and expanders of that size do not.
 
+    See Also
+    --------
+    effective_resistance : For any pairs of nodes.
+    oversquash.edge_curvature : A local measure of the same edges.
+
+    Notes
+    -----
+    Chapter :doc:`13 </book/13-when-rewiring-helps>` introduces effective resistance.
+
     Examples
     --------
-    >>> edge_resistance([("a", "b"), ("b", "c"), ("c", "a"), ("c", "d")]).resistance.round(3).tolist()
-    [0.667, 0.667, 0.667, 1.0]
+    >>> from oversquash.diagnostics import edge_resistance
+    >>> edge_resistance([("a", "b"), ("b", "c"), ("c", "a"), ("c", "d")]).round(3)
+      source target  resistance
+    0      a      b       0.667
+    1      a      c       0.667
+    2      b      c       0.667
+    3      c      d       1.000
     """
     graph = as_graph(graph)
     u, v = graph.edges.T
@@ -172,20 +204,41 @@ def total_resistance(graph: GraphLike, *, within_components: bool = False) -> fl
 
     Parameters
     ----------
-    graph
+    graph : graph-like
         Anything that :func:`~oversquash.as_graph` takes.
-    within_components
+    within_components : bool, default False
         Count only the pairs that a path joins. Otherwise a disconnected graph's total is infinite.
+
+    Returns
+    -------
+    float
+        The sum, in which each unordered pair counts once.
 
     Raises
     ------
     TooLargeError
         Where :func:`edge_resistance` does.
 
+    See Also
+    --------
+    effective_resistance : For chosen pairs.
+    oversquash.gtr : Adds the edges that lower this sum most.
+
+    Notes
+    -----
+    Chapter :doc:`13 </book/13-when-rewiring-helps>` asks whether it predicts what rewiring gains.
+
     Examples
     --------
-    >>> round(total_resistance([(0, 1), (1, 2)]), 6), total_resistance([(0, 1), (2, 3)])
-    (4.0, inf)
+    Closing a path into a triangle halves the total.
+
+    >>> from oversquash.diagnostics import total_resistance
+    >>> round(total_resistance([(0, 1), (1, 2)]), 6)
+    4.0
+    >>> round(total_resistance([(0, 1), (1, 2), (2, 0)]), 6)
+    2.0
+    >>> total_resistance([(0, 1), (2, 3)])
+    inf
     """
     from scipy.sparse import csr_array
 

@@ -55,12 +55,12 @@ def sectional_curvature(graph: GraphLike, *, anchors: int | None = None, seed: i
 
     Parameters
     ----------
-    graph
+    graph : graph-like
         Anything that :func:`~oversquash.as_graph` takes.
-    anchors
+    anchors : int, optional
         The most anchors to use in each component, at least 2. A larger component gets a random sample,
         which makes each value an unbiased estimate. The default is 64 million / edges, and at least 32.
-    seed
+    seed : int, default 0
         The seed of that sample.
 
     Returns
@@ -69,10 +69,24 @@ def sectional_curvature(graph: GraphLike, *, anchors: int | None = None, seed: i
         The curvature by node label, and NaN at a node with fewer than two neighbours. ``attrs["exact"]``
         says whether every node was an anchor, and ``attrs["anchors"]`` how many were.
 
+    See Also
+    --------
+    curvature_range : Sums these values up in two bounds.
+    hyperbolicity : One number for how far a graph is from a tree.
+
+    Notes
+    -----
+    Chapter :doc:`10 </book/10-geometry>` asks with it what shape a graph has.
+
     Examples
     --------
+    A star branches, and a square closes up.
+
+    >>> from oversquash.diagnostics import sectional_curvature
     >>> sectional_curvature([("hub", 1), ("hub", 2), ("hub", 3)]).round(3).dropna().to_dict()
     {'hub': -0.333}
+    >>> sectional_curvature([(0, 1), (1, 2), (2, 3), (3, 0)]).round(3).tolist()
+    [0.333, 0.333, 0.333, 0.333]
     """
     graph = as_graph(graph)
     n, degrees = graph.num_nodes, graph.degrees
@@ -109,23 +123,51 @@ def curvature_range(
 ) -> tuple[float, float]:
     """Suggest the bounds k ≤ K on the curvature of a manifold that is to match a graph.
 
-    They are the 5% and 95% quantiles of :func:`sectional_curvature`, over the nodes that have one. The
-    signs say which geometry fits. The sizes are a convention, with an edge as the unit of length: the
+    By default they are the 5% and 95% quantiles of :func:`sectional_curvature`, over the nodes that have one.
+    The signs say which geometry fits. The sizes are a convention, with an edge as the unit of length: the
     graph's measure stops near −1 even on a tree, which only infinite curvature fits exactly.
 
     Parameters
     ----------
-    graph
+    graph : graph-like
         Anything that :func:`~oversquash.as_graph` takes.
-    tail
+    tail : float, default 0.05
         The share of nodes to leave out at each end, from 0 to 0.5.
-    anchors, seed
+    anchors : int, optional
         As for :func:`sectional_curvature`.
+    seed : int, default 0
+        The seed of the sample of anchors.
+
+    Returns
+    -------
+    k : float
+        The lower quantile.
+    K : float
+        The upper quantile.
+
+    Raises
+    ------
+    ValueError
+        If no node has two neighbours.
+
+    See Also
+    --------
+    sectional_curvature : The value at each node.
+    oversquash.riemannian.Product : A space with both signs of curvature.
+
+    Notes
+    -----
+    Chapter :doc:`10 </book/10-geometry>` gives the range of each benchmark.
 
     Examples
     --------
-    >>> curvature_range([(0, 1), (1, 2), (2, 0)])
-    (0.375, 0.375)
+    A star beside a triangle needs both signs.
+
+    >>> from oversquash.diagnostics import curvature_range
+    >>> graph = [("hub", 1), ("hub", 2), ("hub", 3), ("a", "b"), ("b", "c"), ("c", "a")]
+    >>> k, K = curvature_range(graph, tail=0)
+    >>> print(f"{k:.3f} to {K:.3f}")
+    -0.333 to 0.375
     """
     return central_range(sectional_curvature(graph, anchors=anchors, seed=seed), tail)
 

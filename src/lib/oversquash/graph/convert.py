@@ -36,7 +36,7 @@ def as_graph(source: GraphLike) -> Graph:
 
     Parameters
     ----------
-    source
+    source : graph-like
         One of:
 
         - a NetworkX graph of any class, whose nodes become the labels;
@@ -46,9 +46,34 @@ def as_graph(source: GraphLike) -> Graph:
         - a list or PyG data set of graphs, which gives their disjoint union, labelled ``(graph, node)``;
         - a :class:`Graph`, which is returned as it is.
 
+    Returns
+    -------
+    Graph
+        The simple undirected graph, with the caller's labels.
+
+    Raises
+    ------
+    TypeError
+        If the source is none of these, such as a dictionary or a PyG ``HeteroData``.
+    ValueError
+        If it is malformed, such as a matrix that is not square or an edge that is not a pair.
+
+    See Also
+    --------
+    oversquash.Graph : The result, which converts back to NetworkX, PyG, SciPy and pandas.
+    oversquash.read_edges : Reads a file, with options.
+
+    Notes
+    -----
+    Every function whose parameter is *graph-like* calls this one. Chapter :doc:`14 </book/14-your-own-graph>`
+    starts from a graph of your own.
+
     Examples
     --------
-    >>> graph = as_graph([("a", "b"), ("b", "c"), ("a", "a"), ("c", "b")])
+    The self-loop and the repeated edge are dropped.
+
+    >>> import oversquash as osq
+    >>> graph = osq.as_graph([("a", "b"), ("b", "c"), ("a", "a"), ("c", "b")])
     >>> graph
     Graph(3 nodes, 2 edges)
     >>> graph.labelled_edges()

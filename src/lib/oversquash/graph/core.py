@@ -45,9 +45,9 @@ class Graph:
 
     Parameters
     ----------
-    sources, targets
+    sources, targets : numpy.ndarray
         The positions of each edge's two ends, in any order. Self-loops and repeats are dropped.
-    labels
+    labels : pandas.Index
         The name of each node.
 
     Attributes
@@ -64,6 +64,26 @@ class Graph:
         For each entry of ``indices``, its row in ``edges``.
     degrees : numpy.ndarray
         The number of neighbours of each node.
+
+    See Also
+    --------
+    oversquash.as_graph : Makes one from any kind of graph.
+
+    Notes
+    -----
+    ``indptr`` and ``indices`` are the adjacency matrix in compressed sparse rows. Chapter
+    :doc:`4 </book/04-kernels>` shows how a kernel counts on them.
+
+    Examples
+    --------
+    >>> import oversquash as osq
+    >>> graph = osq.as_graph([("a", "b"), ("b", "c"), ("b", "d")])
+    >>> graph.degrees.tolist()
+    [1, 3, 1, 1]
+    >>> b = graph.position("b")
+    >>> neighbours = graph.indices[graph.indptr[b] : graph.indptr[b + 1]]
+    >>> graph.labels[neighbours].tolist()
+    ['a', 'c', 'd']
     """
 
     def __init__(self, sources: np.ndarray, targets: np.ndarray, labels: pd.Index) -> None:
@@ -95,7 +115,18 @@ class Graph:
 
     @classmethod
     def from_labels(cls, ends: np.ndarray) -> Graph:
-        """Build a graph from one row of two labels for each edge, ordering nodes by first appearance."""
+        """Build a graph from the labels of its edges' ends.
+
+        Parameters
+        ----------
+        ends : numpy.ndarray
+            One row of two labels for each edge.
+
+        Returns
+        -------
+        Graph
+            Its nodes are in the order in which they first appear.
+        """
         positions, labels = pd.factorize(ends.ravel())
         if (positions < 0).any():
             raise ValueError(f"Edge {np.argmax(positions < 0) // 2} of the edge list has a missing end.")
@@ -119,13 +150,45 @@ class Graph:
         return {label: position for position, label in enumerate(self.labels)}
 
     def position(self, label: Hashable) -> int:
-        """Return the position of the node with this label."""
+        """Return the position of the node with this label.
+
+        Parameters
+        ----------
+        label : hashable
+            A node's label.
+
+        Returns
+        -------
+        int
+            Its place in ``labels``.
+
+        Raises
+        ------
+        KeyError
+            If the graph has no such node.
+        """
         if label not in self._positions:
             raise KeyError(f"The graph has no node {label!r}.")
         return self._positions[label]
 
     def edge_id(self, u: Hashable, v: Hashable) -> int:
-        """Return the row of ``edges`` that joins the nodes labelled ``u`` and ``v``."""
+        """Find the edge that joins two nodes.
+
+        Parameters
+        ----------
+        u, v : hashable
+            The labels of its ends, in either order.
+
+        Returns
+        -------
+        int
+            Its row in ``edges``.
+
+        Raises
+        ------
+        KeyError
+            If the graph has no such edge.
+        """
         i, j = self.position(u), self.position(v)
         start, stop = self.indptr[i : i + 2]
         arc = start + self.indices[start:stop].searchsorted(j)
@@ -134,17 +197,35 @@ class Graph:
         return int(self.edge_ids[arc])
 
     def labelled_edges(self) -> list[tuple[Hashable, Hashable]]:
-        """Return the edges as pairs of labels, in the order of ``edges``."""
+        """Return the edges as pairs of labels.
+
+        Returns
+        -------
+        list of tuple
+            One pair for each edge, in the order of ``edges``.
+        """
         sources, targets = self.labels.to_numpy()[self.edges.T].tolist()
         return list(zip(sources, targets, strict=True))
 
     def to_frame(self) -> pd.DataFrame:
-        """Return the edges as a table of labels, with the columns ``source`` and ``target``."""
+        """Return the edges as a table of labels.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The columns ``source`` and ``target``, in the order of ``edges``.
+        """
         labels = self.labels.infer_objects()
         return pd.DataFrame({"source": labels[self.edges[:, 0]], "target": labels[self.edges[:, 1]]})
 
     def to_networkx(self) -> nx.Graph:
-        """Return a NetworkX graph with the same labels and node order."""
+        """Convert the graph to NetworkX's.
+
+        Returns
+        -------
+        networkx.Graph
+            A new graph with the same labels and node order.
+        """
         import networkx as nx
 
         graph = nx.Graph()
@@ -153,14 +234,26 @@ class Graph:
         return graph
 
     def to_scipy(self) -> csr_array:
-        """Return the symmetric adjacency matrix, with rows in the order of ``labels``."""
+        """Return the adjacency matrix.
+
+        Returns
+        -------
+        scipy.sparse.csr_array
+            A new symmetric matrix of zeros and ones, as floats, with rows in the order of ``labels``.
+        """
         from scipy.sparse import csr_array
 
         entries = (np.ones(len(self.indices)), self.indices, self.indptr)
         return csr_array(entries, shape=(self.num_nodes, self.num_nodes), copy=True)
 
     def to_pyg(self) -> Data:
-        """Return a PyG ``Data`` whose ``edge_index`` holds both directions of every edge, by position."""
+        """Convert the graph to PyG's.
+
+        Returns
+        -------
+        torch_geometric.data.Data
+            It has ``num_nodes``, and an ``edge_index`` that holds both directions of every edge, by position.
+        """
         import torch
         from torch_geometric.data import Data
 

@@ -33,7 +33,36 @@ def propagation_matrix(weights: csr_array) -> csr_array:
 
 
 def normalised_adjacency(graph: GraphLike) -> csr_array:
-    """Return a GCN's sparse propagation matrix, Â = (D + I)^-½ (A + I) (D + I)^-½, in node order."""
+    """Return a GCN's propagation matrix, Â = (D + I)^-½ (A + I) (D + I)^-½.
+
+    A is the adjacency matrix and D holds the degrees. Weights and the graph's own self-loops are ignored.
+
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that :func:`~oversquash.as_graph` takes.
+
+    Returns
+    -------
+    scipy.sparse.csr_array
+        The symmetric matrix, with rows and columns in the order of the nodes.
+
+    See Also
+    --------
+    influence : One row of a power of this matrix.
+
+    Notes
+    -----
+    Chapter :doc:`1 </book/01-over-squashing>` builds a layer of message passing from it.
+
+    Examples
+    --------
+    >>> from oversquash.sensitivity import normalised_adjacency
+    >>> normalised_adjacency([("a", "b"), ("b", "c")]).toarray().round(3)
+    array([[0.5  , 0.408, 0.   ],
+           [0.408, 0.333, 0.408],
+           [0.   , 0.408, 0.5  ]])
+    """
     return propagation_matrix(as_graph(graph).to_scipy())
 
 

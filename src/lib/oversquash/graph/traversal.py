@@ -76,10 +76,30 @@ def in_largest_component(graph: Graph) -> np.ndarray:
 
 
 def largest_component(graph: GraphLike) -> Graph:
-    """Return the connected component with the most nodes, with its labels. The first one wins a tie.
+    """Return the connected component with the most nodes.
+
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that :func:`~oversquash.as_graph` takes.
+
+    Returns
+    -------
+    Graph
+        The component, with its labels in their order. In a tie, the one with the earliest node wins.
+
+    See Also
+    --------
+    spectral_gap : Is 0 unless the graph is connected.
+    oversquash.datasets.component_nodes : Also knows the rule that Tori et al. use on directed graphs.
+
+    Notes
+    -----
+    Chapter :doc:`5 </book/05-benchmarks>` shows how much the choice of a component matters on the benchmarks.
 
     Examples
     --------
+    >>> from oversquash.diagnostics import largest_component
     >>> largest_component([("a", "b"), ("c", "d"), ("d", "e")]).labelled_edges()
     [('c', 'd'), ('d', 'e')]
     """

@@ -25,6 +25,32 @@ def sn(curvature: ArrayLike, r: ArrayLike) -> np.ndarray:
     """Return the generalised sine: how far apart two geodesics are after a distance r, per unit of angle.
 
     It is sin(√κ r)/√κ for κ > 0, r for κ = 0, and sinh(√−κ r)/√−κ for κ < 0.
+
+    Parameters
+    ----------
+    curvature : float or array-like
+        The signed curvature κ.
+    r : float or array-like
+        The distance along the geodesics. The two arguments are broadcast.
+
+    Returns
+    -------
+    float or numpy.ndarray
+        The value of sn_κ(r).
+
+    See Also
+    --------
+    beta : The bound that is made of it.
+
+    Notes
+    -----
+    Chapter :doc:`10 </book/10-geometry>` shows that curvature is how geodesics spread.
+
+    Examples
+    --------
+    >>> from oversquash.riemannian import sn
+    >>> sn([-1, 0, 1], 2).round(3).tolist()
+    [3.627, 2.0, 0.909]
     """
     return np.asarray(r, float) * _spread(curvature, r)
 
@@ -56,21 +82,50 @@ def beta(
 
     Parameters
     ----------
-    k, K
+    k, K : float or array-like
         The least and the greatest sectional curvature.
-    r_exp
+    r_exp : float or array-like
         The greatest length of a vector that exp receives.
-    r_log
+    r_log : float or array-like
         The greatest distance from the base point of a point that log receives. If K > 0, it must be below
         π/√K.
-    printed
-        Use Balla's (2023) second factor, min(1, sn_K(r_log)/r_log). For K ≤ 0 it is the same. For K > 0 the
-        result is not a bound.
+    printed : bool, default False
+        Use the second factor as Balla [1]_ prints it, min(1, sn_K(r_log)/r_log). For K ≤ 0 it is the same.
+        For K > 0 the result is not a bound.
+
+    Returns
+    -------
+    float or numpy.ndarray
+        The factor β(k, K).
+
+    Raises
+    ------
+    ValueError
+        If k > K, if a radius is negative, or if r_log ≥ π/√K in the corrected bound.
+
+    See Also
+    --------
+    sn : The generalised sine.
+    theorem1 : Bounds a whole network with this factor.
+
+    Notes
+    -----
+    Chapter :doc:`11 </book/11-riemannian-bound>` derives the bound, and shows where the printed one fails.
+
+    References
+    ----------
+    .. [1] J. Balla (2023). Over-Squashing in Riemannian Graph Neural Networks. Second Learning on Graphs
+       Conference.
 
     Examples
     --------
-    >>> [round(float(beta(1, 1, 1.2, 1.2, printed)), 4) for printed in (False, True)]
-    [1.2875, 0.7767]
+    On the unit sphere the logarithm stretches, which the printed factor misses.
+
+    >>> from oversquash.riemannian import beta
+    >>> print(f"{beta(1, 1, 1.2, 1.2):.4f}")
+    1.2875
+    >>> print(f"{beta(1, 1, 1.2, 1.2, printed=True):.4f}")
+    0.7767
     """
     k, K, r_exp, r_log = (np.asarray(value, float) for value in (k, K, r_exp, r_log))
     if not (np.isfinite(k) & np.isfinite(K) & (k <= K)).all():
@@ -118,16 +173,20 @@ def theorem1(
 ) -> pd.DataFrame:
     """Set a network's Jacobians beside Theorem 1's bound, (c_σ α β)^L (Â^L)ᵢⱼ, from its measured radii.
 
+    The theorem is that of Balla [1]_. L is the number of layers, and c_σ the activation's Lipschitz constant.
+
     Parameters
     ----------
-    model
+    model : RiemannianGCN
         A :class:`RiemannianGCN` whose inputs are points. If each node is its own base point, the theorem
         covers only pairs that are at least as far apart as the network is deep.
-    x, edge_index
-        The input.
-    pairs
+    x : torch.Tensor
+        Each node's point.
+    edge_index : torch.Tensor
+        PyG's arcs, from source to target.
+    pairs : array-like of int
         One row ``(target, source)`` of node positions for each pair.
-    lipschitz
+    lipschitz : float, optional
         The Riemannian Lipschitz constant of the activation, if that is a function of your own.
 
     Returns
@@ -137,6 +196,39 @@ def theorem1(
         and ``alpha`` the largest spectral norm of a weight matrix. ``r_exp`` and ``r_log`` are maxima over
         the target's receptive field. ``beta`` and ``bound`` are corrected, and infinite if r_log ≥ π/√K.
         ``printed_beta`` and ``printed_bound`` follow the paper, with the target's own radii.
+
+    Raises
+    ------
+    ValueError
+        If the theorem does not cover the model or a pair.
+
+    See Also
+    --------
+    beta : The factor that curvature brings.
+    oversquash.sensitivity.jacobian_blocks : The blocks, for any model.
+
+    Notes
+    -----
+    Chapter :doc:`11 </book/11-riemannian-bound>` asks how loose the bound is.
+
+    References
+    ----------
+    .. [1] J. Balla (2023). Over-Squashing in Riemannian Graph Neural Networks. Second Learning on Graphs
+       Conference.
+
+    Examples
+    --------
+    >>> import torch
+    >>> import oversquash as osq
+    >>> from oversquash.riemannian import Poincare, RiemannianGCN, theorem1
+    >>> ball = Poincare(2)
+    >>> x = ball.exp(torch.full((4, 2), 0.5))
+    >>> edge_index = osq.as_graph([(0, 1), (1, 2), (2, 3)]).to_pyg().edge_index
+    >>> table = theorem1(RiemannianGCN(ball, layers=2), x, edge_index, [(0, 1), (0, 2)])
+    >>> table.influence.round(3).tolist()
+    [0.34, 0.136]
+    >>> print((table.jacobian <= table.bound).all())
+    True
     """
     if not isinstance(model, RiemannianGCN) or not model.takes_points:
         raise ValueError("Theorem 1 is about a RiemannianGCN whose inputs are points: leave out in_features.")

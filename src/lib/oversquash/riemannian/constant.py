@@ -41,12 +41,35 @@ class Stereographic(Space):
 
     Parameters
     ----------
-    dim
+    dim : int
         The dimension.
-    curvature
+    curvature : float, default -1.0
         The sectional curvature κ.
-    learn
+    learn : bool, default False
         Whether κ is a parameter. It may change sign in training.
+
+    See Also
+    --------
+    Poincare : The same, with a check that the curvature is negative.
+    Sphere : The sphere in one more coordinate.
+
+    Notes
+    -----
+    Chapter :doc:`10 </book/10-geometry>` shows how such a map distorts lengths.
+
+    Examples
+    --------
+    Two steps at a right angle end further apart, the lower the curvature is.
+
+    >>> import torch
+    >>> from oversquash.riemannian import Stereographic
+    >>> for curvature in (-1.0, 0.0, 1.0):
+    ...     space = Stereographic(2, curvature)
+    ...     x, y = space.exp(torch.eye(2))
+    ...     print(curvature, round(space.dist(x, y).item(), 3))
+    -1.0 1.513
+    0.0 1.414
+    1.0 1.275
     """
 
     def __init__(self, dim: int, curvature: float = -1.0, *, learn: bool = False) -> None:
@@ -99,7 +122,18 @@ class Stereographic(Space):
         return room
 
     def log_scale(self, half_chord: Tensor) -> Tensor:
-        """Return ‖log x‖ / ‖x‖ for the point x whose distance d from the pole has this sn²(d/2)."""
+        """Return the factor by which ``log`` at the pole scales a point's coordinates.
+
+        Parameters
+        ----------
+        half_chord : torch.Tensor
+            The value of sn²(d/2), where d is the point's distance from the pole.
+
+        Returns
+        -------
+        torch.Tensor
+            The ratio ‖log x‖ / ‖x‖.
+        """
         s = self.curvature * half_chord
         return 2 * arcsinc(s, self.positive) * (1 - s).clamp_min(torch.finfo(s.dtype).eps).sqrt()
 
@@ -163,8 +197,30 @@ class Stereographic(Space):
 class Poincare(Stereographic):
     """Hyperbolic space as the Poincaré ball: :class:`Stereographic` with a negative curvature.
 
+    Parameters
+    ----------
+    dim : int
+        The dimension.
+    curvature : float, default -1.0
+        The sectional curvature κ < 0. The ball has the radius 1/√−κ.
+    learn : bool, default False
+        Whether κ is a parameter. It may change sign in training.
+
+    See Also
+    --------
+    Lorentz : The same geometry in other coordinates.
+    HGCN : A network on this ball.
+
+    Notes
+    -----
+    Chapter :doc:`10 </book/10-geometry>` shows why trees fit this space.
+
     Examples
     --------
+    A point near the rim is far from the pole.
+
+    >>> import torch
+    >>> from oversquash.riemannian import Poincare
     >>> ball = Poincare(2, curvature=-1.0)
     >>> x = ball.exp(torch.tensor([3.0, 0.0]))
     >>> round(x[0].item(), 3), round(ball.dist(x, -x).item(), 3)
@@ -227,7 +283,32 @@ class _Embedded(Space):
 
 
 class Lorentz(_Embedded):
-    """Hyperbolic space as the hyperboloid x₀² − x₁² − … = −1/κ. It has the distances of :class:`Poincare`."""
+    """Hyperbolic space as the hyperboloid x₀² − x₁² − … = −1/κ.
+
+    Parameters
+    ----------
+    dim : int
+        The dimension. A point has one more coordinate.
+    curvature : float, default -1.0
+        The sectional curvature κ < 0.
+
+    See Also
+    --------
+    Poincare : The same distances in other coordinates.
+
+    Notes
+    -----
+    Chapter :doc:`10 </book/10-geometry>` compares the two maps of hyperbolic space.
+
+    Examples
+    --------
+    A step of length 1 from the pole leads to (cosh 1, sinh 1, 0).
+
+    >>> import torch
+    >>> from oversquash.riemannian import Lorentz
+    >>> Lorentz(2).exp(torch.tensor([1.0, 0.0]))
+    tensor([1.5431, 1.1752, 0.0000])
+    """
 
     def __init__(self, dim: int, curvature: float = -1.0) -> None:
         require_sign(curvature, -1, "hyperbolic space")
@@ -239,7 +320,35 @@ class Lorentz(_Embedded):
 
 
 class Sphere(_Embedded):
-    """The sphere x₀² + x₁² + … = 1/κ, less the pole's antipode, where no frame can be smooth."""
+    """The sphere x₀² + x₁² + … = 1/κ, less the pole's antipode, where no frame can be smooth.
+
+    Parameters
+    ----------
+    dim : int
+        The dimension. A point has one more coordinate.
+    curvature : float, default 1.0
+        The sectional curvature κ > 0. The sphere has the radius 1/√κ.
+
+    See Also
+    --------
+    Stereographic : The sphere projected onto a plane, with a curvature that can be learned.
+
+    Notes
+    -----
+    Chapter :doc:`10 </book/10-geometry>` introduces ``exp`` and ``log`` on the globe.
+
+    Examples
+    --------
+    A step of length 1 from the pole leads to (cos 1, sin 1, 0).
+
+    >>> import torch
+    >>> from oversquash.riemannian import Sphere
+    >>> globe = Sphere(2)
+    >>> globe.exp(torch.tensor([1.0, 0.0]))
+    tensor([0.5403, 0.8415, 0.0000])
+    >>> round(globe.injectivity_radius, 4)
+    3.1416
+    """
 
     def __init__(self, dim: int, curvature: float = 1.0) -> None:
         require_sign(curvature, 1, "a sphere")

@@ -14,16 +14,42 @@ def as_space(manifold: geoopt.Manifold, dim: int | None = None) -> Space:
 
     Parameters
     ----------
-    manifold
-        geoopt's ``Euclidean``, ``Stereographic``, ``PoincareBall``, ``SphereProjection``, ``Lorentz``,
-        ``Sphere``, or a ``ProductManifold`` of them. A :class:`Space` is returned as it is.
-    dim
+    manifold : geoopt.Manifold
+        One of geoopt's ``Euclidean``, ``Stereographic``, ``PoincareBall``, ``SphereProjection``, ``Lorentz``
+        and ``Sphere``, or a ``ProductManifold`` of them. A :class:`Space` is returned as it is.
+    dim : int, optional
         The dimension, which geoopt's manifolds do not know, except for products.
+
+    Returns
+    -------
+    Space
+        Its points are those of the manifold.
+
+    Raises
+    ------
+    TypeError
+        If this is not a manifold.
+    ValueError
+        If ``dim`` is needed and missing, or no space matches, as for a ``Lorentz`` that learns its curvature.
+
+    See Also
+    --------
+    Space : What every space offers.
+
+    Notes
+    -----
+    Chapter :doc:`10 </book/10-geometry>` introduces the spaces, each with one signed curvature.
 
     Examples
     --------
-    >>> as_space(geoopt.Lorentz(k=4.0), 2), as_space(geoopt.PoincareBall(c=4.0), 2)
-    (Lorentz(2, curvature=-0.25), Stereographic(2, curvature=-4))
+    The same number means two different curvatures in geoopt.
+
+    >>> import geoopt
+    >>> from oversquash.riemannian import as_space
+    >>> as_space(geoopt.Lorentz(k=4.0), 2)
+    Lorentz(2, curvature=-0.25)
+    >>> as_space(geoopt.PoincareBall(c=4.0), 2)
+    Stereographic(2, curvature=-4)
     """
     if isinstance(manifold, Space):
         return manifold

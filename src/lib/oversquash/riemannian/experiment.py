@@ -71,6 +71,43 @@ def link_task(dataset: str, seed: int = 0) -> tuple[Tensor, LinkSplit]:
 
     Rows are scaled to sum to 1, except on Disease. Airport gains a constant and each node's degree, one-hot
     and capped at 5. That is its degree in the training graph, since the true one would betray held-out edges.
+
+    Parameters
+    ----------
+    dataset : {"Disease", "Airport", "PubMed", "Cora"}
+        The benchmark. It is downloaded if need be.
+    seed : int, default 0
+        The seed of the split.
+
+    Returns
+    -------
+    x : torch.Tensor
+        One row of features for each node.
+    split : LinkSplit
+        With 5% of the edges held out for validation, and 10% for the test.
+
+    See Also
+    --------
+    run : Trains a model on this task.
+    oversquash.riemannian.split_links : Splits any graph.
+
+    Notes
+    -----
+    Chapter :doc:`12 </book/12-sensitivity>` uses these four tasks, as Balla [1]_ does.
+
+    References
+    ----------
+    .. [1] J. Balla (2023). Over-Squashing in Riemannian Graph Neural Networks. Second Learning on Graphs
+       Conference.
+
+    Examples
+    --------
+    This needs the files of Airport.
+
+    >>> from oversquash.riemannian.experiment import link_task
+    >>> x, split = link_task("Airport")  # doctest: +SKIP
+    >>> x.shape  # doctest: +SKIP
+    torch.Size([3188, 12])
     """
     dataset = choose(dataset, LINK_BENCHMARKS, "link prediction benchmark")
     data = _data(dataset)
@@ -122,23 +159,58 @@ def run(
     device: str = "cpu",
     **options: Unpack[TrainingOptions],
 ) -> pd.DataFrame:
-    """Train one model, and return its history with the test ROC AUC of its best epoch.
+    """Train one model of Balla's experiment, and measure its sensitivity as it trains.
 
     Parameters
     ----------
-    dataset
-        Disease, Airport, PubMed or Cora.
-    arm
-        A key of ``TWINS``, or a space and a base point for equation (1), such as ``"hyperbolic, node"``.
-        The ``"matched"`` space takes its k and K from the training graph.
-    seed
+    dataset : {"Disease", "Airport", "PubMed", "Cora"}
+        The benchmark. It is downloaded if need be.
+    arm : str
+        ``"GCN"`` or ``"HGCN"``, which Balla [1]_ compares, or another key of this module's ``TWINS``. Or a
+        space and a base point for her equation (1), such as ``"hyperbolic, node"``. The spaces are
+        ``"Euclidean"``, ``"hyperbolic"``, ``"spherical"``, ``"warped"`` and ``"matched"``, which takes its k
+        and K from the training graph.
+    seed : int, default 0
         Seeds the split, the pairs and the weights, which arms with the same seed share.
-    depth, pairs
-        The number of layers, and how many pairs at that distance in the training graph to measure.
-    device
-        Where PyTorch works.
-    options
-        For :func:`train_links`.
+    depth : int, default 6
+        The number of layers.
+    pairs : int, default 100
+        How many pairs to measure, each ``depth`` hops apart in the training graph. It may be 0.
+    device : str, default "cpu"
+        Where PyTorch works: ``"cpu"``, ``"cuda"`` or ``"cuda:1"``. ``"auto"`` is the CPU.
+    **options
+        The ``lr``, ``patience``, ``max_epochs`` and ``every`` of :func:`~oversquash.riemannian.train_links`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row for each epoch: ``arm``, ``seed``, the run's ``test_auc`` and ``best_epoch``, and then the
+        columns of its history.
+
+    See Also
+    --------
+    link_task : The data.
+    oversquash.riemannian.train_links : Trains any model on any graph.
+
+    Notes
+    -----
+    Chapter :doc:`12 </book/12-sensitivity>` draws these runs.
+
+    References
+    ----------
+    .. [1] J. Balla (2023). Over-Squashing in Riemannian Graph Neural Networks. Second Learning on Graphs
+       Conference.
+
+    Examples
+    --------
+    This needs the files of Disease.
+
+    >>> from oversquash.riemannian.experiment import run
+    >>> table = run("Disease", "HGCN", depth=2, pairs=10, max_epochs=2)  # doctest: +SKIP
+    >>> table.epoch.tolist()  # doctest: +SKIP
+    [0, 1, 2]
+    >>> print((table.riemannian_mean > 0).all())  # doctest: +SKIP
+    True
     """
     dataset = choose(dataset, LINK_BENCHMARKS, "link prediction benchmark")
     seed, pairs = whole(seed, "seed"), whole(pairs, "pairs")

@@ -43,8 +43,47 @@ class _LinearStack(Encoder):
 class EuclideanGCN(_LinearStack):
     """HGCN's Euclidean baseline: h ← ReLU(Â dropout(Wh + b)), with the rows of Â summing to 1.
 
-    The decoder sees its outputs capped at length 1. The parameters are those of :class:`HGCN`, but as in
-    Chami et al.'s code the default ``init`` is another one.
+    The decoder sees its outputs capped at length 1. Balla [1]_ compares it with :class:`HGCN`.
+
+    Parameters
+    ----------
+    in_features : int
+        The width of the input.
+    dim : int, default 16
+        The width of every layer.
+    layers : int, default 2
+        The number of layers.
+    dropout : float, default 0.0
+        The share of the units dropped in training.
+    bias : bool, default True
+        Whether each layer has a bias.
+    init : {"pytorch", "xavier"}, default "pytorch"
+        As for :class:`HGCN`. As in Chami et al.'s code, the default is not the same.
+
+    See Also
+    --------
+    HGCN : With ``curvature=0.0``, a flat control that differs in nothing else.
+    train_links : Trains it to predict links.
+
+    Notes
+    -----
+    Chapter :doc:`12 </book/12-sensitivity>` takes the differences between the two networks apart.
+
+    References
+    ----------
+    .. [1] J. Balla (2023). Over-Squashing in Riemannian Graph Neural Networks. Second Learning on Graphs
+       Conference.
+
+    Examples
+    --------
+    The last layer ends in a ReLU too.
+
+    >>> import oversquash as osq
+    >>> from oversquash.riemannian import EuclideanGCN
+    >>> data = osq.datasets.planted_partition(100)
+    >>> vectors = EuclideanGCN(data.num_features, dim=4)(data.x, data.edge_index)
+    >>> vectors.shape, bool((vectors >= 0).all())
+    (torch.Size([100, 4]), True)
     """
 
     replayable = True
@@ -63,7 +102,20 @@ class EuclideanGCN(_LinearStack):
         self.space = Euclidean(dim)
 
     def forward(self, x: Features, edge_index: Tensor | Aggregator) -> Tensor:
-        """Return each node's vector after the last layer."""
+        """Run all the layers.
+
+        Parameters
+        ----------
+        x : torch.Tensor
+            Each node's features.
+        edge_index : torch.Tensor or Hop
+            PyG's arcs, or a ``Hop`` with the normalisation ``"rows"``.
+
+        Returns
+        -------
+        torch.Tensor
+            Each node's vector after the last layer.
+        """
         hop = as_hop(edge_index, x, self.normalisation)
         for linear in self.linears:
             v = times_weights(x, linear.weight)
@@ -87,21 +139,51 @@ class HGCN(_LinearStack):
 
     Parameters
     ----------
-    in_features, dim, layers
-        The widths of the input and of every layer, and the number of layers.
-    curvature
+    in_features : int
+        The width of the input.
+    dim : int, default 16
+        The width of every layer.
+    layers : int, default 2
+        The number of layers.
+    curvature : float, default -1.0
         The signed curvature. At 0 the model is a Euclidean GCN whose distances are doubled.
-    learn_curvature
+    learn_curvature : bool, default False
         Whether each layer and the output learn a curvature of their own.
-    dropout
+    dropout : float, default 0.0
         The share of the *weights* dropped in training.
-    bias
+    bias : bool, default True
         Whether there is a Möbius bias.
-    init
+    init : {"xavier", "pytorch"}, default "xavier"
         ``"xavier"`` draws weights with gain √2 and zeroes the biases. ``"pytorch"`` is the default of
         ``torch.nn.Linear``, whose weights are about 2.4 times smaller.
-    margin
+    margin : float, default 4e-3
         Points stay this share of the radius inside the rim. Below 10⁻⁴, use ``model.double()``.
+
+    See Also
+    --------
+    EuclideanGCN : The baseline of its code.
+    RiemannianGCN : A network on any space, with a choice of base point.
+    train_links : Trains it to predict links.
+
+    Notes
+    -----
+    Balla [1]_ measures its sensitivity, and chapter :doc:`12 </book/12-sensitivity>` repeats her experiment.
+
+    References
+    ----------
+    .. [1] J. Balla (2023). Over-Squashing in Riemannian Graph Neural Networks. Second Learning on Graphs
+       Conference.
+
+    Examples
+    --------
+    However large the features are, the points lie inside the unit ball.
+
+    >>> import oversquash as osq
+    >>> from oversquash.riemannian import HGCN
+    >>> data = osq.datasets.planted_partition(100)
+    >>> points = HGCN(data.num_features, dim=4)(1000 * data.x, data.edge_index)
+    >>> points.shape, bool(points.norm(dim=1).max() < 1)
+    (torch.Size([100, 4]), True)
     """
 
     space: Stereographic
@@ -152,7 +234,20 @@ class HGCN(_LinearStack):
         return torch.addcmul(v * (scale * a * v_scale), scale * b, y)
 
     def forward(self, x: Features, edge_index: Tensor | Aggregator) -> Tensor:
-        """Return each node's point in the ball after the last layer."""
+        """Run all the layers.
+
+        Parameters
+        ----------
+        x : torch.Tensor
+            Each node's features.
+        edge_index : torch.Tensor or Hop
+            PyG's arcs, or a ``Hop`` with the normalisation ``"rows"``.
+
+        Returns
+        -------
+        torch.Tensor
+            Each node's point in the ball after the last layer.
+        """
         hop = as_hop(edge_index, x, self.normalisation)
         squared_lengths = dot(x, x) if isinstance(x, Tensor) else x.squared_lengths
         # Between layers a point is kept as its log₀, which is x times this scale. None stands for 1.

@@ -37,23 +37,50 @@ class Stages(NamedTuple):
 class RiemannianConv(MessagePassing):
     """The layer xᵢ ← σ(exp_p(Σⱼ Âᵢⱼ W log_p xⱼ)), which maps points of a space to points.
 
-    W acts in the space's orthonormal frame at p. The argument of exp, and the result as seen from the pole,
-    pass through :meth:`Space.shorten`, so both stay inside the injectivity radius. On ``Euclidean`` space
-    with the pole as base and no activation, this is ``GCNConv``.
+    This is equation (1) of Balla [1]_. W acts in the space's orthonormal frame at p. The argument of exp, and
+    the result as seen from the pole, pass through :meth:`Space.shorten`, so both stay inside the injectivity
+    radius. On ``Euclidean`` space with the pole as base and no activation, this is ``GCNConv``.
 
     Parameters
     ----------
-    space
+    space : Space
         Where the points live.
-    out_space
+    out_space : Space, optional
         Another space for the outputs, if the base is the pole.
-    base
+    base : {"pole", "learned", "node"}, default "pole"
         The base point p: the ``"pole"``, one point that is ``"learned"``, or each ``"node"``'s own position.
-    act
+    act : "relu", None or callable, default "relu"
         ``"relu"`` acts on a point's logarithm at the pole, which keeps it on any space. ``None`` is no
         activation. A function is applied to the coordinates, and must return points of the space.
-    bias
+    bias : bool, default False
         Whether to add a learned vector to the argument of exp.
+
+    See Also
+    --------
+    RiemannianGCN : A stack of these layers.
+
+    Notes
+    -----
+    Chapter :doc:`11 </book/11-riemannian-bound>` builds the layer, and shows that at a fixed base point the
+    maps between layers cancel.
+
+    References
+    ----------
+    .. [1] J. Balla (2023). Over-Squashing in Riemannian Graph Neural Networks. Second Learning on Graphs
+       Conference.
+
+    Examples
+    --------
+    Points of the sphere stay on it.
+
+    >>> import torch
+    >>> from oversquash.riemannian import RiemannianConv, Sphere
+    >>> sphere = Sphere(2)
+    >>> x = sphere.exp(torch.tensor([[0.5, 0.0], [0.0, 0.5], [-0.5, 0.0]]))
+    >>> edge_index = torch.tensor([[0, 1, 1, 2], [1, 0, 2, 1]])
+    >>> y = RiemannianConv(sphere, base="node")(x, edge_index)
+    >>> [round(length, 4) for length in y.norm(dim=1).tolist()]
+    [1.0, 1.0, 1.0]
     """
 
     def __init__(
@@ -86,6 +113,20 @@ class RiemannianConv(MessagePassing):
                 torch.nn.init.zeros_(vector)
 
     def message(self, x_j: Tensor, x_i: Tensor, weight: Tensor) -> Tensor:
+        """Return each arc's message, where every node is its own base point.
+
+        Parameters
+        ----------
+        x_j, x_i : torch.Tensor
+            The points of each arc's source and target.
+        weight : torch.Tensor
+            Each arc's entry of Â.
+
+        Returns
+        -------
+        torch.Tensor
+            The weighted logarithm of the source, as seen from the target.
+        """
         return weight.unsqueeze(-1) * self.space.log(x_j, x_i)
 
     def _sum_of_logs(self, arcs: Tensor, x: tuple[Tensor, Tensor], weight: Tensor) -> Tensor:
@@ -93,7 +134,21 @@ class RiemannianConv(MessagePassing):
         return self.propagate(arcs, x=x, weight=weight, size=(len(x[0]), len(x[1])))
 
     def step(self, x: Tensor, hop: Aggregator) -> Stages:
-        """Run the layer, and return its stages."""
+        """Run the layer, and return its stages.
+
+        Parameters
+        ----------
+        x : torch.Tensor
+            Each node's point.
+        hop : Hop
+            The prepared graph.
+
+        Returns
+        -------
+        tuple of torch.Tensor
+            A named tuple: the ``base`` point (None for the pole), the ``tangent`` vector that exp receives,
+            the logarithm ``from_pole`` of where that leads, and the ``output``.
+        """
         space = self.out_space
         base: Tensor | None
         if self.base == "node":
@@ -110,7 +165,22 @@ class RiemannianConv(MessagePassing):
     def forward(
         self, x: Tensor, edge_index: Tensor | Aggregator, edge_weight: Tensor | None = None
     ) -> Tensor:
-        """Return each node's new point."""
+        """Run the layer.
+
+        Parameters
+        ----------
+        x : torch.Tensor
+            Each node's point.
+        edge_index : torch.Tensor or Hop
+            PyG's arcs, or a ``Hop`` with the normalisation ``"symmetric"``.
+        edge_weight : torch.Tensor, optional
+            A constant weight for each arc of an ``edge_index``.
+
+        Returns
+        -------
+        torch.Tensor
+            Each node's new point.
+        """
         return self.step(x, as_hop(edge_index, x, "symmetric", edge_weight)).output
 
     def __repr__(self) -> str:
@@ -135,7 +205,20 @@ class Encoder(torch.nn.Module):
         self.depth = whole(layers, "layers", 1)
 
     def squared_distances(self, points: Tensor, pairs: Tensor) -> Tensor:
-        """Return what the decoder sees of the pairs of nodes in the columns of ``pairs``."""
+        """Return the squared distances that the link decoder sees.
+
+        Parameters
+        ----------
+        points : torch.Tensor
+            The model's output.
+        pairs : torch.Tensor
+            Of shape ``(2, pairs)``, like an ``edge_index``.
+
+        Returns
+        -------
+        torch.Tensor
+            One number for each column of ``pairs``.
+        """
         return self.space.squared_dist_of_pairs(points, pairs)
 
 
@@ -149,21 +232,43 @@ def times_weights(x: Features, weight: Tensor) -> Tensor:
 class RiemannianGCN(Encoder):
     """A stack of :class:`RiemannianConv` layers on one space.
 
+    This is the network of Balla [1]_.
+
     Parameters
     ----------
-    space, layers
-        The space, and the number of layers.
-    in_features
+    space : Space
+        Where the points live.
+    layers : int
+        The number of layers.
+    in_features : int, optional
         If given, the inputs are features, which a linear map and exp place on the space. Otherwise they
         are already points of it, as Theorem 1 assumes.
-    options
-        ``base``, ``act`` and ``bias``, for every layer.
+    **options
+        The ``base``, ``act`` and ``bias`` of every layer.
+
+    See Also
+    --------
+    theorem1 : Bounds its Jacobians.
+    train_links : Trains it to predict links.
+
+    Notes
+    -----
+    Chapter :doc:`11 </book/11-riemannian-bound>` builds the network and its bound.
+
+    References
+    ----------
+    .. [1] J. Balla (2023). Over-Squashing in Riemannian Graph Neural Networks. Second Learning on Graphs
+       Conference.
 
     Examples
     --------
-    >>> from oversquash.riemannian import Poincare, Product, Sphere
+    A point has two coordinates in the ball and three on the sphere.
+
+    >>> import torch
+    >>> from oversquash.riemannian import Poincare, Product, RiemannianGCN, Sphere
     >>> model = RiemannianGCN(Product(Poincare(2), Sphere(2)), 3, in_features=8, base="node")
-    >>> model(torch.randn(3, 8), torch.tensor([[0, 1, 1, 2], [1, 0, 2, 1]])).shape
+    >>> edge_index = torch.tensor([[0, 1, 1, 2], [1, 0, 2, 1]])
+    >>> model(torch.ones(3, 8), edge_index).shape
     torch.Size([3, 5])
     """
 
@@ -184,7 +289,20 @@ class RiemannianGCN(Encoder):
             torch.nn.init.xavier_uniform_(self.embedding)
 
     def forward(self, x: Features, edge_index: Tensor | Aggregator) -> Tensor:
-        """Return each node's point after the last layer."""
+        """Run all the layers.
+
+        Parameters
+        ----------
+        x : torch.Tensor
+            Each node's features if ``in_features`` was given, and otherwise its point.
+        edge_index : torch.Tensor or Hop
+            PyG's arcs, or a ``Hop`` with the normalisation ``"symmetric"``.
+
+        Returns
+        -------
+        torch.Tensor
+            Each node's point after the last layer.
+        """
         hop = as_hop(edge_index, x, self.normalisation)
         if self.embedding is None:
             points = dense_form(x)

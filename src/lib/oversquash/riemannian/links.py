@@ -33,7 +33,36 @@ RADIUS, TEMPERATURE = 2.0, 1.0  # of the Fermi-Dirac decoder
 
 @dataclass(frozen=True)
 class LinkSplit:
-    """A training graph, and held-out pairs of node positions: edges in the first half, non-edges after."""
+    """A training graph, and the pairs of nodes that are held out.
+
+    Attributes
+    ----------
+    train : Graph
+        All the nodes, and the edges that are not held out.
+    validation : numpy.ndarray
+        One row of two node positions for each pair: edges in the first half, and non-edges in the second.
+    test : numpy.ndarray
+        Other pairs, laid out in the same way.
+
+    See Also
+    --------
+    split_links : Makes one.
+    train_links : Trains on one.
+
+    Notes
+    -----
+    Chapter :doc:`12 </book/12-sensitivity>` trains on such splits.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import oversquash as osq
+    >>> from oversquash.riemannian import split_links
+    >>> graph = osq.datasets.karate_club()
+    >>> edges, non_edges = np.split(split_links(graph).validation, 2)
+    >>> [graph.has_edge(u, v) for u, v in edges], [graph.has_edge(u, v) for u, v in non_edges]
+    ([True, True, True], [False, False, False])
+    """
 
     train: Graph
     validation: np.ndarray
@@ -41,7 +70,38 @@ class LinkSplit:
 
 
 class LinkRun(NamedTuple):
-    """A trained model's scores at its best epoch on validation, and one row for each epoch."""
+    """A trained model's scores at its best epoch on validation, and one row for each epoch.
+
+    Parameters
+    ----------
+    val_auc : float
+        The best ROC AUC on the validation pairs.
+    test_auc : float
+        The ROC AUC on the test pairs at that epoch.
+    best_epoch : int
+        The first epoch with that score. Epoch 0 is before training.
+    history : pandas.DataFrame
+        The columns that :func:`train_links` describes.
+
+    See Also
+    --------
+    train_links : Returns one.
+
+    Notes
+    -----
+    Chapter :doc:`12 </book/12-sensitivity>` draws such histories.
+
+    Examples
+    --------
+    >>> import oversquash as osq
+    >>> from oversquash.riemannian import HGCN, split_links, train_links
+    >>> data = osq.datasets.planted_partition(100)
+    >>> run = train_links(HGCN(data.num_features), data.x, split_links(data), max_epochs=3)
+    >>> run.history.epoch.tolist()
+    [0, 1, 2, 3]
+    >>> print(run.val_auc == run.history.val_auc[run.best_epoch])
+    True
+    """
 
     val_auc: float
     test_auc: float
@@ -50,12 +110,46 @@ class LinkRun(NamedTuple):
 
 
 def split_links(graph: GraphLike, *, validation: float = 0.05, test: float = 0.1, seed: int = 0) -> LinkSplit:
-    """Hold out shares of the edges, each with as many non-edges. No pair is held out twice.
+    """Hold out shares of the edges, each with as many non-edges.
+
+    No pair is held out twice. The training graph may fall apart, and a node may lose all its edges.
+
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that :func:`~oversquash.as_graph` takes.
+    validation : float, default 0.05
+        The share of the edges to validate on. Their number is rounded down.
+    test : float, default 0.1
+        The share to test on.
+    seed : int, default 0
+        The seed of the draws.
+
+    Returns
+    -------
+    LinkSplit
+        The training graph and the two sets of pairs.
+
+    Raises
+    ------
+    ValueError
+        If a part would have no edge, or the graph has too few non-edges.
+
+    See Also
+    --------
+    train_links : Trains on the result.
+
+    Notes
+    -----
+    Chapter :doc:`12 </book/12-sensitivity>` trains on such splits.
 
     Examples
     --------
-    >>> from oversquash.datasets import karate_club
-    >>> split = split_links(karate_club())
+    Of 78 edges, 3 and 7 are held out.
+
+    >>> import oversquash as osq
+    >>> from oversquash.riemannian import split_links
+    >>> split = split_links(osq.datasets.karate_club())
     >>> split.train.num_edges, len(split.validation), len(split.test)
     (68, 6, 14)
     """
@@ -201,18 +295,26 @@ def train_links(
 
     Parameters
     ----------
-    model
-        An :class:`HGCN`, a :class:`EuclideanGCN` or a :class:`RiemannianGCN`.
-    x, split
-        The nodes' features, and the result of :func:`split_links`.
-    lr, weight_decay
-        Adam's rate, and the L2 penalty on every parameter.
-    patience, max_epochs
-        Stop after so many epochs without a better validation ROC AUC (never, if ``None``), or so many in all.
-    pairs, every
-        Rows ``(target, source)`` whose sensitivity is measured, at every so many epochs.
-    seed
-        Seeds the dropout and the drawn pairs.
+    model : HGCN, EuclideanGCN or RiemannianGCN
+        It is trained in place, and left in evaluation mode.
+    x : torch.Tensor
+        The nodes' features, or their points if the model takes points.
+    split : LinkSplit
+        The result of :func:`split_links`.
+    lr : float, default 0.01
+        Adam's learning rate.
+    weight_decay : float, default 0.0
+        The L2 penalty on every parameter.
+    patience : int or None, default 100
+        Stop after so many epochs without a better validation ROC AUC, or never.
+    max_epochs : int, default 5000
+        Stop after so many epochs at the latest.
+    pairs : array-like of int, optional
+        Rows ``(target, source)`` of node positions, whose sensitivity is measured as the model trains.
+    every : int, default 1
+        Measure the pairs at every so many epochs. The other rows of the history hold NaN for them.
+    seed : int, default 0
+        Seeds the dropout and the drawn non-edges.
 
     Returns
     -------
@@ -220,6 +322,38 @@ def train_links(
         Its ``history`` has ``epoch`` (0 is before training), ``loss`` and ``val_auc``. With ``pairs`` it also
         has the ``min``, ``mean`` and ``max`` of their blocks' spectral norms, as ``coordinates_mean``,
         ``riemannian_mean`` and so on, and ``radius``, the targets' mean distance from the pole.
+
+    Raises
+    ------
+    FloatingPointError
+        If training diverges.
+
+    See Also
+    --------
+    split_links : Holds out the edges.
+    oversquash.sensitivity.pairs_at_distance : Draws pairs to measure.
+
+    Notes
+    -----
+    Chapter :doc:`12 </book/12-sensitivity>` repeats with it the experiment of Balla [1]_.
+
+    References
+    ----------
+    .. [1] J. Balla (2023). Over-Squashing in Riemannian Graph Neural Networks. Second Learning on Graphs
+       Conference.
+
+    Examples
+    --------
+    >>> import torch
+    >>> import oversquash as osq
+    >>> from oversquash.riemannian import HGCN, split_links, train_links
+    >>> data = osq.datasets.planted_partition(200, 8, homophily=0.95, noise=1.0)
+    >>> _ = torch.manual_seed(0)
+    >>> run = train_links(HGCN(data.num_features), data.x / 4, split_links(data), max_epochs=40)
+    >>> run.history.columns.tolist()
+    ['epoch', 'loss', 'val_auc']
+    >>> run.test_auc > 0.75
+    True
     """
     if len(x) != split.train.num_nodes:
         raise ValueError(f"x has {len(x)} rows, but the split is for {split.train.num_nodes} nodes.")

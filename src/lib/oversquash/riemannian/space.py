@@ -24,6 +24,37 @@ class Space(geoopt.Manifold):
 
     A space is also a ``geoopt.Manifold``, whose methods (``expmap``, ``logmap``, ``inner``, …) take tangent
     vectors in coordinates. So ``geoopt.ManifoldParameter`` and geoopt's optimisers work with it.
+
+    Parameters
+    ----------
+    dim : int
+        The dimension.
+    size : int, optional
+        The number of a point's coordinates, if it is not ``dim``.
+
+    See Also
+    --------
+    Euclidean, Poincare, Lorentz, Sphere, Stereographic, Warped, Product : The spaces.
+    as_space : Converts one of geoopt's manifolds.
+
+    Notes
+    -----
+    A subclass gives ``curvature_bounds``, ``exp``, ``log``, ``from_frame`` and ``to_frame``. Chapter
+    :doc:`10 </book/10-geometry>` teaches the geometry.
+
+    Examples
+    --------
+    In every space, ``exp`` walks as far as its vector is long, and ``log`` undoes it.
+
+    >>> import torch
+    >>> from oversquash.riemannian import Euclidean, Poincare, Sphere
+    >>> v = torch.tensor([0.3, 0.4])
+    >>> for space in (Euclidean(2), Poincare(2), Sphere(2)):
+    ...     x = space.exp(v)
+    ...     print(space.name, space.dist(space.pole(), x), space.log(x))
+    Euclidean tensor(0.5000) tensor([0.3000, 0.4000])
+    Poincare tensor(0.5000) tensor([0.3000, 0.4000])
+    Sphere tensor(0.5000) tensor([0.3000, 0.4000])
     """
 
     dim: int
@@ -50,7 +81,19 @@ class Space(geoopt.Manifold):
 
     @abstractmethod
     def exp(self, v: Tensor, at: Tensor | None = None) -> Tensor:
-        """Walk from a point (by default the pole) along the geodesic with velocity ``v``, for unit time.
+        """Walk along the geodesic with a given velocity, for unit time.
+
+        Parameters
+        ----------
+        v : torch.Tensor
+            Tangent vectors, in the frame at their base points.
+        at : torch.Tensor, optional
+            The base points. The default is the pole.
+
+        Returns
+        -------
+        torch.Tensor
+            The points at which the walks end.
 
         Raises
         ------
@@ -60,40 +103,137 @@ class Space(geoopt.Manifold):
 
     @abstractmethod
     def log(self, x: Tensor, at: Tensor | None = None) -> Tensor:
-        """Return the velocity of the shortest geodesic from a point (by default the pole) to ``x``."""
+        """Find the velocity of the shortest geodesic to a point.
+
+        Parameters
+        ----------
+        x : torch.Tensor
+            The points to reach.
+        at : torch.Tensor, optional
+            The base points. The default is the pole.
+
+        Returns
+        -------
+        torch.Tensor
+            Tangent vectors in the frame at the base points, each as long as the distance.
+        """
 
     @abstractmethod
     def from_frame(self, v: Tensor, at: Tensor) -> Tensor:
-        """Turn a tangent vector's components in the frame into a rate of change of the coordinates."""
+        """Turn a tangent vector's components in the frame into a rate of change of the coordinates.
+
+        Parameters
+        ----------
+        v : torch.Tensor
+            Tangent vectors, as rows of ``dim`` components.
+        at : torch.Tensor
+            Their base points.
+
+        Returns
+        -------
+        torch.Tensor
+            The same vectors, as rows of ``size`` coordinates.
+        """
 
     @abstractmethod
     def to_frame(self, u: Tensor, at: Tensor) -> Tensor:
-        """Undo :meth:`from_frame`."""
+        """Turn a rate of change of the coordinates into a tangent vector's components in the frame.
+
+        Parameters
+        ----------
+        u : torch.Tensor
+            Tangent vectors, as rows of ``size`` coordinates.
+        at : torch.Tensor
+            Their base points.
+
+        Returns
+        -------
+        torch.Tensor
+            The same vectors, as rows of ``dim`` components.
+        """
 
     def shorten(self, v: Tensor) -> Tensor:
         """Project tangent vectors onto a convex set that is safe, which never stretches a difference.
 
         One such step from the pole and another from there stay inside the injectivity radius, and within
         the range of 32-bit floats.
+
+        Parameters
+        ----------
+        v : torch.Tensor
+            Tangent vectors, in the frame.
+
+        Returns
+        -------
+        torch.Tensor
+            The same vectors, cut short where they were too long.
         """
         return v
 
     def squared_dist(self, x: Tensor, y: Tensor) -> Tensor:
-        """Return squared geodesic distances. Unlike distances, they are smooth where ``x == y``."""
+        """Return squared geodesic distances, which unlike distances are smooth where ``x == y``.
+
+        Parameters
+        ----------
+        x, y : torch.Tensor
+            Points, whose leading axes are broadcast.
+
+        Returns
+        -------
+        torch.Tensor
+            One number for each pair of points.
+        """
         return self.log(y, x).square().sum(-1)
 
     def squared_dist_of_pairs(self, points: Tensor, pairs: Tensor) -> Tensor:
-        """Return the squared distances of the pairs of ``points`` that the columns of ``pairs`` name."""
+        """Return the squared distances of chosen pairs among some points.
+
+        Parameters
+        ----------
+        points : torch.Tensor
+            One row for each point.
+        pairs : torch.Tensor
+            Of shape ``(2, pairs)``, like an ``edge_index``.
+
+        Returns
+        -------
+        torch.Tensor
+            One number for each column of ``pairs``.
+        """
         return self.squared_dist(points.index_select(0, pairs[0]), points.index_select(0, pairs[1]))
 
     def dist(self, x: Tensor, y: Tensor, *, keepdim: bool = False) -> Tensor:
-        """Return geodesic distances."""
+        """Return geodesic distances.
+
+        Parameters
+        ----------
+        x, y : torch.Tensor
+            Points, whose leading axes are broadcast.
+        keepdim : bool, default False
+            Whether to keep a last axis of length 1.
+
+        Returns
+        -------
+        torch.Tensor
+            One number for each pair of points.
+        """
         squared = self.squared_dist(x, y)
         lengths = squared.clamp_min(torch.finfo(squared.dtype).tiny).sqrt() * (squared > 0)
         return lengths.unsqueeze(-1) if keepdim else lengths
 
     def pole(self, dtype: torch.dtype | None = None) -> Tensor:
-        """Return the point from which ``exp`` and ``log`` start by default."""
+        """Return the point from which ``exp`` and ``log`` start by default.
+
+        Parameters
+        ----------
+        dtype : torch.dtype, optional
+            The type of the result.
+
+        Returns
+        -------
+        torch.Tensor
+            One row of ``size`` coordinates.
+        """
         return self.exp(torch.zeros(self.dim, dtype=dtype, device=self.device))
 
     def _check(self, rows: Tensor, width: int, what: str) -> None:
@@ -110,32 +250,146 @@ class Space(geoopt.Manifold):
     # geoopt's interface, in terms of ours.
 
     def expmap(self, x: Tensor, u: Tensor) -> Tensor:
+        """Do as :meth:`exp` does, with geoopt's arguments.
+
+        Parameters
+        ----------
+        x, u : torch.Tensor
+            Base points, and tangent vectors there in coordinates.
+
+        Returns
+        -------
+        torch.Tensor
+            The points at which the walks end.
+        """
         return self.exp(self.to_frame(u, x), x)
 
     retr = expmap
 
     def logmap(self, x: Tensor, y: Tensor) -> Tensor:
+        """Do as :meth:`log` does, with geoopt's arguments.
+
+        Parameters
+        ----------
+        x, y : torch.Tensor
+            Base points, and the points to reach.
+
+        Returns
+        -------
+        torch.Tensor
+            Tangent vectors at ``x``, in coordinates.
+        """
         return self.from_frame(self.log(y, x), x)
 
     def inner(self, x: Tensor, u: Tensor, v: Tensor | None = None, *, keepdim: bool = False) -> Tensor:
+        """Return the Riemannian inner products of tangent vectors in coordinates.
+
+        Parameters
+        ----------
+        x, u : torch.Tensor
+            Base points, and tangent vectors there.
+        v : torch.Tensor, optional
+            Other tangent vectors. The default is ``u``.
+        keepdim : bool, default False
+            Whether to keep a last axis of length 1.
+
+        Returns
+        -------
+        torch.Tensor
+            One number for each pair of vectors.
+        """
         products = dot(self.to_frame(u, x), self.to_frame(u if v is None else v, x))
         return products if keepdim else products.squeeze(-1)
 
     def transp(self, x: Tensor, y: Tensor, v: Tensor) -> Tensor:
+        """Move tangent vectors to other points, keeping their components in the frame.
+
+        That keeps lengths and angles, but is not in general parallel transport.
+
+        Parameters
+        ----------
+        x, y : torch.Tensor
+            The old and the new base points.
+        v : torch.Tensor
+            Tangent vectors at ``x``, in coordinates.
+
+        Returns
+        -------
+        torch.Tensor
+            Tangent vectors at ``y``, in coordinates.
+        """
         return self.from_frame(self.to_frame(v, x), y)
 
     def proju(self, x: Tensor, u: Tensor) -> Tensor:
+        """Make vectors tangent to the space, leaving alone those that are.
+
+        Parameters
+        ----------
+        x, u : torch.Tensor
+            Base points, and rows of ``size`` coordinates.
+
+        Returns
+        -------
+        torch.Tensor
+            Tangent vectors at ``x``, in coordinates.
+        """
         return self.transp(x, x, u)
 
     def projx(self, x: Tensor) -> Tensor:
+        """Move rows of coordinates onto the space, leaving alone those that are on it.
+
+        Parameters
+        ----------
+        x : torch.Tensor
+            Rows of ``size`` coordinates.
+
+        Returns
+        -------
+        torch.Tensor
+            Points of the space.
+        """
         return x  # unless a space says otherwise, every row is a point
 
     def origin(
         self, *size: Size, dtype: torch.dtype | None = None, device: Device = None, seed: int | None = None
     ) -> Tensor:
+        """Return copies of the pole.
+
+        Parameters
+        ----------
+        *size : int or tuple of int
+            The shape of the result, whose last axis has the space's ``size``.
+        dtype : torch.dtype, optional
+            The type of the result.
+        device : torch.device, optional
+            Where to put it.
+        seed : int, optional
+            Part of geoopt's interface, and not used.
+
+        Returns
+        -------
+        geoopt.ManifoldTensor
+            The points.
+        """
         return self._points(torch.zeros, size, dtype, device)
 
     def random(self, *size: Size, dtype: torch.dtype | None = None, device: Device = None) -> Tensor:
+        """Draw points about one unit from the pole, by normal steps from PyTorch's global generator.
+
+        Parameters
+        ----------
+        *size : int or tuple of int
+            The shape of the result, whose last axis has the space's ``size``.
+        dtype : torch.dtype, optional
+            The type of the result.
+        device : torch.device, optional
+            Where to put it.
+
+        Returns
+        -------
+        geoopt.ManifoldTensor
+            The points.
+        """
         return self._points(torch.randn, size, dtype, device)
 
     def _points(
@@ -153,6 +407,18 @@ class Space(geoopt.Manifold):
         return False, f"the last axis of {name} must have the {self.size} coordinates of {self}"
 
     def egrad2rgrad(self, x: Tensor, u: Tensor) -> Tensor:
+        """Turn the gradient by the coordinates into the Riemannian gradient.
+
+        Parameters
+        ----------
+        x, u : torch.Tensor
+            Points, and a function's gradients there, as autograd gives them.
+
+        Returns
+        -------
+        torch.Tensor
+            Tangent vectors at ``x``, in coordinates.
+        """
         frame = self.from_frame(torch.eye(self.dim, dtype=x.dtype, device=x.device), x.unsqueeze(-2))
         return self.from_frame((frame * u.unsqueeze(-2)).sum(-1), x)
 
@@ -172,9 +438,34 @@ class Space(geoopt.Manifold):
 
 
 class Euclidean(Space):
-    """Flat space, where ``exp`` adds and ``log`` subtracts."""
+    """Flat space, where ``exp`` adds and ``log`` subtracts.
+
+    Parameters
+    ----------
+    dim : int
+        The dimension.
+
+    See Also
+    --------
+    Space : What every space offers.
+
+    Notes
+    -----
+    Chapter :doc:`10 </book/10-geometry>` starts from flat space.
+
+    Examples
+    --------
+    >>> import torch
+    >>> from oversquash.riemannian import Euclidean
+    >>> plane = Euclidean(2)
+    >>> plane.exp(torch.tensor([3.0, 4.0]), at=torch.tensor([1.0, 1.0]))
+    tensor([4., 5.])
+    """
 
     curvature_bounds = (0.0, 0.0)
+
+    def __init__(self, dim: int) -> None:
+        super().__init__(dim)
 
     def exp(self, v: Tensor, at: Tensor | None = None) -> Tensor:
         self._check(v, self.dim, "tangent vector")
@@ -196,11 +487,29 @@ class Product(Space):
 
     A plane with one direction in each of two factors is flat, so k ≤ 0 ≤ K.
 
+    Parameters
+    ----------
+    *factors : Space
+        Two or more spaces.
+
+    See Also
+    --------
+    Space : What every space offers.
+    oversquash.diagnostics.curvature_range : Suggests the factors' curvatures for a graph.
+
+    Notes
+    -----
+    Chapter :doc:`10 </book/10-geometry>` introduces products, and chapter
+    :doc:`11 </book/11-riemannian-bound>` bounds a network on one.
+
     Examples
     --------
-    >>> from oversquash.riemannian import Poincare, Sphere
-    >>> Product(Poincare(2, -4.0), Sphere(2)).curvature_bounds
+    >>> from oversquash.riemannian import Poincare, Product, Sphere
+    >>> space = Product(Poincare(2, -4.0), Sphere(2))
+    >>> space.curvature_bounds
     (-4.0, 1.0)
+    >>> space.dim, space.size
+    (4, 5)
     """
 
     def __init__(self, *factors: Space) -> None:

@@ -15,11 +15,33 @@ class Warped(Space):
     the curvature κ/n³, and one across it has κ(3n − 1)/(2n³). So k = κ and K = 0, and any two points have one
     geodesic between them.
 
+    Parameters
+    ----------
+    dim : int
+        The dimension.
+    curvature : float, default -1.0
+        The sectional curvature κ < 0 at the pole.
+
+    See Also
+    --------
+    Poincare : Has the curvature κ everywhere.
+    Product : Another space with more than one curvature.
+
     Notes
     -----
-    With the time τ given by dτ = ds/n, a geodesic obeys x″ = ax and ‖x′‖² = n. So it is
-    x = p cosh σ + W sinh(σ)/σ, where σ = τ√a and W = τ x′(0). For ``log``, cosh σ solves a quadratic
-    equation. For ``exp``, Newton's method finds the time at which the length is ‖v‖.
+    With the time τ given by dτ = ds/n, a geodesic obeys x″ = ax and ‖x′‖² = n. So it is x = p cosh σ + W
+    sinh(σ)/σ, where σ = τ√a and W = τ x′(0). For ``log``, cosh σ solves a quadratic equation. For ``exp``,
+    Newton's method finds the time at which the length is ‖v‖.
+
+    Chapter :doc:`10 </book/10-geometry>` shows what happens when the curvature is not one number.
+
+    Examples
+    --------
+    >>> import torch
+    >>> from oversquash.riemannian import Warped
+    >>> points = torch.tensor([[0.0, 0.0], [1.0, 0.0], [2.0, 0.0]])
+    >>> Warped(2).curvature_at(points)
+    tensor([-1.0000, -0.2963, -0.0370])
     """
 
     def __init__(self, dim: int, curvature: float = -1.0) -> None:
@@ -35,7 +57,18 @@ class Warped(Space):
         return 1 + self.a * dot(x, x)
 
     def curvature_at(self, x: Tensor) -> Tensor:
-        """Return the sectional curvature of the planes at ``x`` that hold the radial direction."""
+        """Return the sectional curvature of the planes that hold the radial direction.
+
+        Parameters
+        ----------
+        x : torch.Tensor
+            Points of the space.
+
+        Returns
+        -------
+        torch.Tensor
+            One number for each point.
+        """
         return self.curvature / self._metric(x).squeeze(-1) ** 3
 
     def _arc(self, n: Tensor, outward: Tensor, sigma_squared: Tensor) -> tuple[Tensor, Tensor, Tensor]:

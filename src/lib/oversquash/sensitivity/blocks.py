@@ -79,14 +79,16 @@ def jacobian_blocks(
 
     Parameters
     ----------
-    model
+    model : callable
         Maps ``x`` and ``edge_index`` to one row for each node. As for :func:`jacobian_norms`, it is measured
         in evaluation mode.
-    x, edge_index
-        The input at which to differentiate.
-    pairs
+    x : torch.Tensor
+        The node features at which to differentiate.
+    edge_index : torch.Tensor
+        PyG's arcs, from source to target.
+    pairs : array-like of int
         One row ``(target, source)`` of node positions for each block.
-    norm
+    norm : {"riemannian", "coordinates"}, default "riemannian"
         With ``"riemannian"``, points of a curved space are measured in its orthonormal frame, so a block's
         spectral norm is a ratio of true lengths. ``"coordinates"`` gives what autograd sees. Features and
         flat outputs are the same either way.
@@ -95,6 +97,32 @@ def jacobian_blocks(
     -------
     torch.Tensor
         Of shape ``(pairs, outputs, inputs)``. ``torch.linalg.matrix_norm(blocks, 2)`` gives sensitivities.
+
+    See Also
+    --------
+    pairs_at_distance : Draws the pairs.
+    jacobian_norms : For one target and every source.
+
+    Notes
+    -----
+    Chapter :doc:`12 </book/12-sensitivity>` explains how a hundred blocks are measured in every epoch.
+
+    Examples
+    --------
+    With orthogonal weights and no activation, a block's norm is an entry of Â².
+
+    >>> import torch
+    >>> import oversquash as osq
+    >>> from oversquash.sensitivity import influence, jacobian_blocks, orthogonal_gcn
+    >>> edge_index = osq.as_graph([(0, 1), (1, 2), (2, 3)]).to_pyg().edge_index
+    >>> model = orthogonal_gcn(4, layers=2, activation=None)
+    >>> blocks = jacobian_blocks(model, torch.ones(4, 4), edge_index, [(0, 1), (0, 2)])
+    >>> blocks.shape
+    torch.Size([2, 4, 4])
+    >>> torch.linalg.matrix_norm(blocks, 2)
+    tensor([0.3402, 0.1361])
+    >>> influence(edge_index, 0, layers=2)[1:3].round(4)
+    array([0.3402, 0.1361])
     """
     import torch
 

@@ -23,19 +23,49 @@ class Aggregator(Protocol):
 
 
 class Hop:
-    """A graph's arcs with self-loops, weighted by Â. The models take one in place of an ``edge_index``.
+    """A graph's arcs with self-loops, weighted by Â.
+
+    The models of :mod:`oversquash.riemannian` take one in place of an ``edge_index``, which spares them the
+    normalisation at every call.
 
     Parameters
     ----------
-    edge_index
+    edge_index : torch.Tensor
         PyG's arcs, from source to target.
-    x
+    x : torch.Tensor
         The node features, for their number, type and device.
-    normalisation
+    normalisation : {"symmetric", "rows"}, default "symmetric"
         ``"symmetric"`` divides by the root of both ends' degrees, as ``GCNConv`` does. ``"rows"`` divides by
         the target's degree.
-    edge_weight
+    edge_weight : torch.Tensor, optional
         A constant weight for each arc.
+
+    Attributes
+    ----------
+    arcs : torch.Tensor
+        The ``edge_index``, with a self-loop at every node.
+    weights : torch.Tensor
+        Each arc's entry of Â.
+
+    See Also
+    --------
+    oversquash.sensitivity.normalised_adjacency : The symmetric Â of a simple graph, in SciPy.
+
+    Notes
+    -----
+    Chapter :doc:`12 </book/12-sensitivity>` describes the two networks that normalise by rows.
+
+    Examples
+    --------
+    By rows, each node takes the mean of itself and its neighbours.
+
+    >>> import torch
+    >>> from oversquash.sensitivity.hops import Hop
+    >>> edge_index = torch.tensor([[0, 1, 1, 2], [1, 0, 2, 1]])
+    >>> x = torch.tensor([[6.0], [0.0], [0.0]])
+    >>> total, _ = Hop(edge_index, x, "rows").aggregate(x)
+    >>> total.ravel()
+    tensor([3., 2., 0.])
     """
 
     def __init__(
@@ -64,7 +94,23 @@ class Hop:
         self.matrix = SparseMatrix(targets, sources, self.weights, (len(x), len(x)))
 
     def aggregate(self, x: Tensor, along: ArcSum | None = None) -> tuple[Tensor, Tensor]:
-        """Return each node's weighted sum of its neighbours' rows, or of their messages, and its own row."""
+        """Pass one round of messages.
+
+        Parameters
+        ----------
+        x : torch.Tensor
+            One row for each node.
+        along : callable, optional
+            Sums messages of its own, given the arcs, the pair ``(x, x)`` of their sources' and targets' rows,
+            and the weights. By default a message is its source's row.
+
+        Returns
+        -------
+        total : torch.Tensor
+            Each node's weighted sum of the messages that it receives.
+        own : torch.Tensor
+            Each node's own row. A layer must use this and not ``x``, if it is to run on corridors.
+        """
         total = self.matrix @ x if along is None else along(self.arcs, (x, x), self.weights)
         return total, x
 

@@ -31,20 +31,49 @@ def _spectral_norms(slices: list[Tensor]) -> np.ndarray:
 
 
 def jacobian_norms(model: Model, x: Tensor, edge_index: Tensor, target: int) -> np.ndarray:
-    """Return, for every node s, the spectral norm of ∂ ``model(x, edge_index)[target]`` / ∂ ``x[s]``.
+    """Measure how much one node's output depends on each node's input.
 
     This takes one backward pass for each output feature, whatever the number of nodes.
 
     Parameters
     ----------
-    model
+    model : callable
         Maps node features and an ``edge_index`` to one row for each node. A ``torch.nn.Module`` is measured
         in evaluation mode, so without dropout, and is left as it was. A plain function is refused if it
         calls a module that is in training mode.
-    x, edge_index
-        The input at which to differentiate.
-    target
+    x : torch.Tensor
+        The node features at which to differentiate.
+    edge_index : torch.Tensor
+        PyG's arcs, from source to target.
+    target : int
         The position of the node whose output is watched.
+
+    Returns
+    -------
+    numpy.ndarray
+        For every node s, the spectral norm of ∂ ``model(x, edge_index)[target]`` / ∂ ``x[s]``.
+
+    See Also
+    --------
+    jacobian_norms_from : For one source and every target.
+    jacobian_blocks : The matrices themselves, for chosen pairs.
+    influence : The graph's own share of these norms.
+
+    Notes
+    -----
+    Chapter :doc:`1 </book/01-over-squashing>` measures over-squashing with it.
+
+    Examples
+    --------
+    Two layers hear nothing from three hops away.
+
+    >>> import torch
+    >>> import oversquash as osq
+    >>> from oversquash.sensitivity import jacobian_norms, orthogonal_gcn
+    >>> edge_index = osq.as_graph([(0, 1), (1, 2), (2, 3)]).to_pyg().edge_index
+    >>> model = orthogonal_gcn(4, layers=2, activation=None)
+    >>> jacobian_norms(model, torch.ones(4, 4), edge_index, target=0).round(3)
+    array([0.417, 0.34 , 0.136, 0.   ], dtype=float32)
     """
     import torch
 
@@ -55,7 +84,49 @@ def jacobian_norms(model: Model, x: Tensor, edge_index: Tensor, target: int) -> 
 
 
 def jacobian_norms_from(model: Model, x: Tensor, edge_index: Tensor, source: int) -> np.ndarray:
-    """Like :func:`jacobian_norms`, but for one source and every target: one pass for each input feature."""
+    """Measure how much each node's output depends on one node's input.
+
+    This takes one pass for each input feature, whatever the number of nodes. The model must be twice
+    differentiable by autograd.
+
+    Parameters
+    ----------
+    model : callable
+        Maps node features and an ``edge_index`` to one row for each node. A ``torch.nn.Module`` is measured
+        in evaluation mode, so without dropout, and is left as it was. A plain function is refused if it
+        calls a module that is in training mode.
+    x : torch.Tensor
+        The node features at which to differentiate.
+    edge_index : torch.Tensor
+        PyG's arcs, from source to target.
+    source : int
+        The position of the node whose input is changed.
+
+    Returns
+    -------
+    numpy.ndarray
+        For every node t, the spectral norm of ∂ ``model(x, edge_index)[t]`` / ∂ ``x[source]``.
+
+    See Also
+    --------
+    jacobian_norms : For one target and every source.
+
+    Notes
+    -----
+    Chapter :doc:`1 </book/01-over-squashing>` introduces these Jacobians.
+
+    Examples
+    --------
+    In two layers, the last node of a path does not reach the first.
+
+    >>> import torch
+    >>> import oversquash as osq
+    >>> from oversquash.sensitivity import jacobian_norms_from, orthogonal_gcn
+    >>> edge_index = osq.as_graph([(0, 1), (1, 2), (2, 3)]).to_pyg().edge_index
+    >>> model = orthogonal_gcn(4, layers=2, activation=None)
+    >>> jacobian_norms_from(model, torch.ones(4, 4), edge_index, source=3).round(3)
+    array([0.   , 0.136, 0.34 , 0.417], dtype=float32)
+    """
     import torch
 
     x = x.detach().requires_grad_()
@@ -68,7 +139,41 @@ def jacobian_norms_from(model: Model, x: Tensor, edge_index: Tensor, source: int
 
 
 def orthogonal_gcn(width: int, layers: int, *, seed: int = 0, activation: str | None = "relu") -> Module:
-    """Return PyG's ``GCN`` with random orthogonal weights, so that every layer has spectral norm 1."""
+    """Return PyG's ``GCN`` with random orthogonal weights, so that every layer has spectral norm 1.
+
+    Parameters
+    ----------
+    width : int
+        The number of features in the input and in every layer.
+    layers : int
+        The number of layers.
+    seed : int, default 0
+        The seed of the weights. PyTorch's global generator is left alone.
+    activation : str or None, default "relu"
+        PyG's name for the activation between layers, or None for a linear model.
+
+    Returns
+    -------
+    torch_geometric.nn.GCN
+        The untrained model.
+
+    See Also
+    --------
+    jacobian_norms : Measures it.
+    influence : What its Jacobians' norms are without an activation.
+
+    Notes
+    -----
+    Chapter :doc:`1 </book/01-over-squashing>` uses such weights to see the graph's effect on its own.
+
+    Examples
+    --------
+    >>> import torch
+    >>> from oversquash.sensitivity import orthogonal_gcn
+    >>> model = orthogonal_gcn(8, layers=3)
+    >>> [round(torch.linalg.matrix_norm(conv.lin.weight, 2).item(), 3) for conv in model.convs]
+    [1.0, 1.0, 1.0]
+    """
     import torch
     from torch_geometric.nn import GCN
 

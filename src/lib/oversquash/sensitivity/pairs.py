@@ -25,15 +25,44 @@ def pairs_at_distance(graph: GraphLike, distance: int, count: int = 100, *, seed
     Positions index ``x`` and ``edge_index``. The array remembers the graph's labels, so it names the same
     nodes to ``effective_resistance``, and its ``labelled()`` gives them for any other use.
 
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that :func:`~oversquash.as_graph` takes.
+    distance : int
+        The number of hops between the two nodes of a pair.
+    count : int, default 100
+        The number of pairs.
+    seed : int, default 0
+        The seed of the draw.
+
+    Returns
+    -------
+    numpy.ndarray
+        Of shape ``(count, 2)``, with the further method ``labelled()``.
+
     Raises
     ------
     ValueError
         If the graph has fewer than ``count`` such pairs.
 
+    See Also
+    --------
+    jacobian_blocks : Measures a model on these pairs.
+    oversquash.diagnostics.effective_resistance : Measures the graph between them.
+
+    Notes
+    -----
+    Chapter :doc:`12 </book/12-sensitivity>` follows such pairs through training.
+
     Examples
     --------
-    >>> sorted(pairs_at_distance([(0, 1), (1, 2), (2, 3)], 3, 2).tolist())
+    >>> from oversquash.sensitivity import pairs_at_distance
+    >>> pairs = pairs_at_distance([("a", "b"), ("b", "c"), ("c", "d")], distance=3, count=2)
+    >>> sorted(pairs.tolist())
     [[0, 3], [3, 0]]
+    >>> sorted(pairs.labelled().tolist())
+    [['a', 'd'], ['d', 'a']]
     """
     from scipy.sparse.csgraph import dijkstra
 

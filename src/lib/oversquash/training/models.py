@@ -10,16 +10,33 @@ from torch_geometric.nn import GCNConv, global_mean_pool
 
 
 class GCN(torch.nn.Module):
-    """``GCNConv`` layers, with ReLU and then dropout after each but the last.
+    """A stack of ``GCNConv`` layers, with ReLU and then dropout after each but the last.
 
     Parameters
     ----------
-    sizes
+    sizes : sequence of int
         The number of features, each hidden width, and the number of classes.
-    dropout
+    dropout : float, default 0.5
         The probability of dropping a hidden unit.
-    cached
+    cached : bool, default False
         Whether the graph is the same at every call, so that it need be normalised only once.
+
+    See Also
+    --------
+    oversquash.train_gcn : Trains this model, by default in compiled code.
+
+    Notes
+    -----
+    Chapter :doc:`8 </book/08-distributions>` describes the experiment that this is the model of.
+
+    Examples
+    --------
+    >>> import oversquash as osq
+    >>> from oversquash.training.models import GCN
+    >>> data = osq.datasets.planted_partition(100, classes=3, features=16)
+    >>> model = GCN([16, 64, 3])
+    >>> model(data.x, data.edge_index).shape
+    torch.Size([100, 3])
     """
 
     def __init__(self, sizes: Sequence[int], dropout: float = 0.5, *, cached: bool = False) -> None:
@@ -30,7 +47,24 @@ class GCN(torch.nn.Module):
     def forward(
         self, x: Tensor, edge_index: Tensor, batch: Tensor | None = None, edge_weight: Tensor | None = None
     ) -> Tensor:
-        """Return the logits of each node or, given PyG's ``batch`` vector, their mean over each graph."""
+        """Compute the logits of each node, or of each graph.
+
+        Parameters
+        ----------
+        x : torch.Tensor
+            One row of features for each node.
+        edge_index : torch.Tensor
+            PyG's arcs, from source to target.
+        batch : torch.Tensor, optional
+            The number of each node's graph.
+        edge_weight : torch.Tensor, optional
+            A weight for each arc.
+
+        Returns
+        -------
+        torch.Tensor
+            One row for each node or, given ``batch``, their mean over each graph.
+        """
         *hidden, last = self.convs
         for conv in hidden:
             x = functional.dropout(conv(x, edge_index, edge_weight).relu(), self.dropout, self.training)

@@ -13,7 +13,34 @@ from oversquash.training.seeds import DEVELOPMENT_SEED, SPLIT_SEEDS
 
 
 class Split(NamedTuple):
-    """The training, validation and test items among ``size`` nodes or graphs, as positions or masks."""
+    """The training, validation and test items among some nodes or graphs.
+
+    Parameters
+    ----------
+    train, val, test : array-like
+        The items of each part, as positions or as a mask. No part may be empty, and no two may overlap.
+    size : int
+        The number of nodes, or of graphs in a collection.
+
+    See Also
+    --------
+    oversquash.random_splits : Draws splits of any data.
+    oversquash.paper_splits : The splits of Tori et al.
+    oversquash.train_gcn : Trains one model for each split, and checks that it fits the data.
+
+    Notes
+    -----
+    Chapter :doc:`8 </book/08-distributions>` scores each configuration by its mean over splits.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import oversquash as osq
+    >>> data = osq.datasets.planted_partition(100)
+    >>> split = osq.Split(train=np.arange(60), val=np.arange(60, 80), test=np.arange(80, 100), size=100)
+    >>> osq.train_gcn(data, [split], max_epochs=5).epochs.tolist()
+    [5]
+    """
 
     train: np.ndarray
     val: np.ndarray
@@ -75,10 +102,48 @@ def _fifths_split(y: np.ndarray, seed: int) -> Split:
 
 
 def paper_splits(name: str, count: int = 100) -> list[Split]:
-    """Return the first ``count`` of the 100 splits of Tori et al., for ``load(name, component="paper")``.
+    """Return the splits of Tori et al. for one of their benchmarks.
 
-    All share one test set. On the citation graphs it is all but 1,500 nodes, of which 20 a class train and
-    the rest validate. Elsewhere the parts are 60%, 20% and 20%.
+    They are those of [1]_, and fit ``load(name, component="paper")``. All share one test set. On the citation
+    graphs it is all but 1,500 nodes, of which 20 a class train and the rest validate. Elsewhere the parts are
+    60%, 20% and 20%.
+
+    Parameters
+    ----------
+    name : str
+        One of ``oversquash.datasets.PAPER_BENCHMARKS``. It is loaded, and so downloaded if need be.
+    count : int, default 100
+        How many of the paper's 100 splits to return, from the first on.
+
+    Returns
+    -------
+    list of Split
+        Each holds sorted positions.
+
+    See Also
+    --------
+    oversquash.random_splits : For any other data, or another component.
+    oversquash.load : Loads the data that these splits fit.
+
+    Notes
+    -----
+    Chapter :doc:`8 </book/08-distributions>` repeats the paper's experiment on these splits.
+
+    References
+    ----------
+    .. [1] F. Tori, V. Holst and V. Ginis (2024). The Effectiveness of Curvature-Based Rewiring and the Role
+       of Hyperparameters in GNNs Revisited. Third Learning on Graphs Conference.
+
+    Examples
+    --------
+    This needs the files of Texas.
+
+    >>> import oversquash as osq
+    >>> first, second = osq.paper_splits("Texas", 2)  # doctest: +SKIP
+    >>> len(first.train), len(first.val), len(first.test)  # doctest: +SKIP
+    (81, 27, 27)
+    >>> first.test.tolist() == second.test.tolist()  # doctest: +SKIP
+    True
     """
     return paper_benchmark(name, count)[1]
 
@@ -99,14 +164,48 @@ def random_splits(
 ) -> list[Split]:
     """Split the labelled nodes of a PyG graph, or the graphs of a collection, at random.
 
-    Each split draws its own test set, and is the same whatever the ``count``. ``val`` and ``test`` are the
-    shares of those two parts. Items with a negative class are left out.
+    Each split draws its own test set, and is the same whatever the ``count``. Items with a negative class are
+    left out.
+
+    Parameters
+    ----------
+    data : torch_geometric.data.Data or list of Data
+        As for :func:`~oversquash.train_gcn`.
+    count : int
+        The number of splits.
+    seed : int, default 0
+        The seed of the draws.
+    val, test : float, default 0.2
+        The shares of the validation and test parts. Their sizes are rounded up, and the rest trains.
+
+    Returns
+    -------
+    list of Split
+        Each holds sorted positions.
+
+    Raises
+    ------
+    ValueError
+        If a part would be empty.
+
+    See Also
+    --------
+    oversquash.paper_splits : The splits of Tori et al., which share one test set.
+    oversquash.train_gcn : Trains one model for each split.
+
+    Notes
+    -----
+    Chapter :doc:`8 </book/08-distributions>` trains on such splits.
 
     Examples
     --------
-    >>> from oversquash.datasets import planted_partition
-    >>> [len(part) for part in random_splits(planted_partition(100), 1)[0][:3]]
-    [60, 20, 20]
+    >>> import oversquash as osq
+    >>> data = osq.datasets.planted_partition(100)
+    >>> first, second = osq.random_splits(data, 2)
+    >>> len(first.train), len(first.val), len(first.test)
+    (60, 20, 20)
+    >>> first.test.tolist() == second.test.tolist()
+    False
     """
     count, seed = whole(count, "The number of splits", 1), whole(seed, "seed")
     y = classes_of(data)

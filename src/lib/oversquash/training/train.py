@@ -115,30 +115,35 @@ def train_gcn(
 
     Parameters
     ----------
-    data
+    data : torch_geometric.data.Data or list of Data
         A PyG ``Data`` with ``x`` and a class ``y`` for each node, or a list of them with one class each.
         ``x`` may be sparse. Classes are integers, and a negative one means unlabelled.
-    splits
+    splits : list of Split
         From :func:`~oversquash.paper_splits` or :func:`~oversquash.random_splits`.
-    hidden
+    hidden : sequence of int, default (64,)
         The width of each hidden layer. An output layer follows them.
-    lr, weight_decay, dropout
-        Adam's learning rate and L2 penalty, and the probability of dropping a hidden unit.
-    select
+    lr : float, default 0.01
+        Adam's learning rate.
+    weight_decay : float, default 5e-4
+        Adam's L2 penalty.
+    dropout : float, default 0.5
+        The probability of dropping a hidden unit.
+    select : {"best", "last"}, default "best"
         Score the weights of the ``"best"`` epoch by validation accuracy, or of the ``"last"``, as the code
-        of Tori et al. does.
-    seed
+        of Tori et al. [1]_ does.
+    seed : int, default 0
         With a split's place in the list, this fixes the initial weights, the dropout and the batches.
-    decay
+    decay : {"all", "first"}, default "all"
         Penalise ``"all"`` parameters, or only those of the ``"first"`` layer, as Topping et al. do.
-    patience, max_epochs
-        Stop after more than ``patience`` epochs without a strictly better validation accuracy, or at
-        ``max_epochs``.
-    backend
+    patience : int, default 100
+        Stop after more than so many epochs without a strictly better validation accuracy.
+    max_epochs : int, default 10000
+        Stop after so many epochs at the latest.
+    backend : {"auto", "cpu", "cuda", "pyg"}, default "auto"
         ``"cpu"`` trains one model on each core in compiled code. ``"cuda"`` trains all at once on an NVIDIA
         GPU, which pays from about a hundred models. ``"auto"`` is whichever of them suits ``device``.
         ``"pyg"`` is a plain PyG loop. All start from the same weights, but each has its own dropout draws.
-    device
+    device : str, default "auto"
         ``"cpu"`` or ``"cuda"``. ``"auto"`` is the CPU, unless the back end is ``"cuda"``, so the same call
         makes the same draws with a GPU in the machine and without.
 
@@ -149,12 +154,36 @@ def train_gcn(
         true if the loss stopped being finite. The accuracies of a diverged run are NaN. The table's
         ``attrs`` hold the ``backend`` and the ``device``.
 
+    Raises
+    ------
+    ValueError
+        If the splits do not fit the data, or the data or an option is not valid.
+    OSError
+        If a GPU is asked for and cannot be used.
+
+    See Also
+    --------
+    oversquash.random_splits : Draws the splits.
+    oversquash.sweep : Trains over many configurations and rewirings.
+
+    Notes
+    -----
+    Chapter :doc:`4 </book/04-kernels>` shows why the compiled back ends are fast, and chapter
+    :doc:`8 </book/08-distributions>` describes the protocol.
+
+    References
+    ----------
+    .. [1] F. Tori, V. Holst and V. Ginis (2024). The Effectiveness of Curvature-Based Rewiring and the Role
+       of Hyperparameters in GNNs Revisited. Third Learning on Graphs Conference.
+
     Examples
     --------
-    >>> from oversquash import random_splits
-    >>> from oversquash.datasets import planted_partition
-    >>> data = planted_partition()
-    >>> print(train_gcn(data, random_splits(data, 4)).test_accuracy.mean() > 0.8)
+    >>> import oversquash as osq
+    >>> data = osq.datasets.planted_partition()
+    >>> runs = osq.train_gcn(data, osq.random_splits(data, 4))
+    >>> runs.columns.tolist()
+    ['val_accuracy', 'test_accuracy', 'epochs', 'diverged']
+    >>> print(runs.test_accuracy.mean() > 0.8)
     True
     """
     backend, device = backend_and_device(backend, device)

@@ -196,35 +196,60 @@ def read_edges(
 
     Parameters
     ----------
-    path
+    path : str or path-like
         The file. If its name ends in ``.gz`` it is decompressed.
-    header
+    header : bool, optional
         Whether the first row names the columns. By default it does if it has familiar names, or has words
         where the other rows have numbers. A first row of other words that occur nowhere else may be either,
         so it is an error or a warning until you pass ``True`` or ``False``.
-    columns
+    columns : pair of str or pair of int, optional
         The two columns that hold the ends: their names in the header, or their numbers, counted from 1.
-    separator
+    separator : str, optional
         One character, or ``"tab"`` or ``"space"``. By default it is detected.
-    bipartite
+    bipartite : bool, default False
         The two columns hold two kinds of node, such as users and films, that may both count from 1. Each
         label then starts with its column's heading, or with ``left`` or ``right``.
-    case_sensitive
+    case_sensitive : bool, default False
         Labels such as ``Ann`` and ``ann`` may be one node or two, so by default they are an error. Pass
         ``True`` if they are two.
-    verbatim
+    verbatim : bool, default False
         Keep every label of an edge list as text, and question none: ``1`` and ``1.0`` are then two nodes.
-    format
+    format : str, optional
         ``"edges"``, ``"parquet"``, ``"graphml"``, ``"gexf"``, ``"gml"``, ``"pajek"``, ``"json"``, ``"sif"``,
         ``"adjlist"``, ``"matrix"``, ``"mtx"``, ``"npz"`` or ``"npy"``. By default the suffix tells.
-    encoding
+    encoding : str, optional
         The encoding of a text file, such as ``"cp1252"`` or ``"utf-16"``. The default is UTF-8.
+
+    Returns
+    -------
+    Graph
+        The simple undirected graph, with the file's labels.
 
     Raises
     ------
     ValueError
         If the file is empty, cut off, past the size limits, or can be read in two ways. The message names
         the cause, and the option that settles it.
+
+    See Also
+    --------
+    oversquash.as_graph : Takes a path too, and reads it with the defaults.
+
+    Notes
+    -----
+    Chapter :doc:`14 </book/14-your-own-graph>` goes from a file to a graph, and on to a report.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from pathlib import Path
+    >>> import oversquash as osq
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = Path(folder, "trains.csv")
+    ...     _ = path.write_text("km,from,to\\n57,Ghent,Brussels\\n29,Brussels,Leuven\\n")
+    ...     graph = osq.read_edges(path)
+    >>> graph.labelled_edges()
+    [('Ghent', 'Brussels'), ('Brussels', 'Leuven')]
     """
     reading = read_file(
         path,
