@@ -20,7 +20,7 @@ from oversquash.rewiring.theorem4 import is_covered
 from oversquash.sensitivity import jacobian_norms, orthogonal_gcn
 from oversquash.sweeps import Configuration, sweep
 from oversquash.sweeps.arms import rewired
-from oversquash.sweeps.runner import Experiment, experiment
+from oversquash.sweeps.experiment import Experiment, experiment
 from oversquash.sweeps.space import complete, draw
 from oversquash.training import Split
 from oversquash.training.protocol import stopping
@@ -54,7 +54,12 @@ def generated(name: str) -> tuple[list[Data], int]:
     """
     family, _, dial = choose(name, TASKS, "generated task").partition("-")
     generate, graphs, _ = _FAMILIES[family]
-    layers = {"barbell": 3, "tree": int(dial) + 2}.get(family, int(dial))
+    if family == "barbell":
+        layers = 3
+    elif family == "tree":
+        layers = int(dial) + 2
+    else:
+        layers = int(dial)
     return generate(int(dial), graphs=graphs), layers
 
 
