@@ -23,7 +23,6 @@ from oversquash.sweeps.arms import rewired
 from oversquash.sweeps.experiment import Experiment, experiment
 from oversquash.sweeps.space import complete, draw
 from oversquash.training import Split
-from oversquash.training.protocol import stopping
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
@@ -191,39 +190,42 @@ def _train_hgcn(
     from oversquash._seeded import Seeded
     from oversquash.riemannian import HGCN
     from oversquash.sensitivity.hops import Hop
+    from oversquash.training._torch.loop import fit
 
     task, (split,) = shared.task, shared.splits
     x, y, targets = torch.tensor(task.features.toarray()), torch.tensor(task.y), np.flatnonzero(task.pooled)
     with Seeded(c.seed):
-        model, head = (
-            HGCN(x.shape[1], c.width, c.depth + 1, curvature=curvature),
-            torch.nn.Linear(c.width, task.classes),
-        )
-    optimiser = torch.optim.Adam([*model.parameters(), *head.parameters()], c.lr, weight_decay=c.weight_decay)
+        model = HGCN(x.shape[1], c.width, c.depth + 1, curvature=curvature)
+        head = torch.nn.Linear(c.width, task.classes)
+    network = torch.nn.ModuleList([model, head])
+    optimiser = torch.optim.Adam(network.parameters(), c.lr, weight_decay=c.weight_decay)
 
     # The test graphs come last. They are left out of training, and scored once at the end.
     arcs, cut = graph.to_pyg().edge_index, split.test[0] * len(x) // len(y)
     hop = Hop(arcs[:, arcs[0] < cut], x[:cut], model.normalisation)
-    network, best, waited = torch.nn.ModuleList([model, head]), -1, 0
-    for epoch in range(1, epochs + 1):  # noqa: B007
-        logits = head(model.space.log(model(x[:cut], hop)[targets[: split.test[0]]]))
-        best, waited, stop = stopping(
-            best, waited, int((logits[split.val].argmax(dim=1) == y[split.val]).sum()), 100
-        )
-        if waited == 0:
-            kept = {name: value.clone() for name, value in network.state_dict().items()}
-        if stop:
-            break
-        optimiser.zero_grad()
-        torch.nn.functional.cross_entropy(logits[split.train], y[split.train]).backward()
-        optimiser.step()
-    network.load_state_dict(kept)
+
+    class FullBatch:
+        """The objective. Without dropout, one pass serves a validation and the step that follows it."""
+
+        def validate(self, epoch: int) -> float:
+            self.logits = head(model.space.log(model(x[:cut], hop)[targets[: split.test[0]]]))
+            return int((self.logits[split.val].argmax(dim=1) == y[split.val]).sum())
+
+        def losses(self, epoch: int) -> list[torch.Tensor]:
+            return [torch.nn.functional.cross_entropy(self.logits[split.train], y[split.train])]
+
+    # The table counts validations as its epochs, and the first comes before any step.
+    result = fit(
+        network, optimiser, FullBatch(), max_epochs=epochs - 1, patience=100, validate_untrained=True
+    )
+    if result.diverged:
+        raise FloatingPointError(f"HGCN diverged at epoch {result.last_epoch}, with {c}.")
     with torch.no_grad():
         hits = (head(model.space.log(model(x, arcs)[targets])).argmax(dim=1) == y).numpy()[split.test]
     return {
-        "val_accuracy": best / len(split.val),
+        "val_accuracy": result.best_score / len(split.val),
         "test_accuracy": hits.mean(),
-        "epochs": epoch,
+        "epochs": result.last_epoch + 1,
         "test_items": np.packbits(np.bincount(split.test, minlength=split.size)).tobytes(),
         "test_hits": np.packbits(hits).tobytes(),
     }
