@@ -127,7 +127,7 @@ def sdrf_slider(graph: GraphLike, trace: pd.DataFrame, measure: str | None = Non
 
     Notes
     -----
-    Chapter :doc:`6 </book/06-sdrf>` replays a run on a barbell.
+    Chapter :doc:`6 </book/06-sdrf>` replays a run on a row of cliques.
 
     Examples
     --------
