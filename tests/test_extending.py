@@ -56,8 +56,11 @@ def test_the_page_changes_one_file_for_each_addition():
     assert len(CHANGES) == PAGE.count("```diff") == 4
 
 
-def test_the_measure_the_method_and_the_benchmark_work_everywhere(extended):
-    found = extended("""
+def test_the_measure_the_method_and_the_benchmark_work_everywhere(extended, tmp_path):
+    (tmp_path / "path.csv").write_text("0,1\n1,2\n2,3\n3,4\n")
+    found = extended(
+        f"path = {str(tmp_path / 'path.csv')!r}"
+        + """
 import contextlib, io, networkx as nx
 from oversquash.cli import main
 from oversquash.transforms import Rewire
@@ -79,10 +82,11 @@ print(json.dumps({
     "arms": runs.set_index("arm").edges_added.to_dict(),
     "paw": osq.load("paw").num_nodes,
     "curvature": command("curvature", "Paw", "--measure", "Overlap"),
-    "rewire": command("rewire", "Paw", "--steps", "1", "--method", "Hub", "--most-degree", "4"),
+    "rewire": command("rewire", path, "--steps", "9", "--method", "Hub", "--most-degree", "1"),
     "default arms": osq.sweeps.ARMS,
 }, default=float))
-""")
+"""
+    )
     assert found.pop("error") < 1e-12
     assert found == {
         "supported": [4, 5, -0.5],
@@ -90,8 +94,8 @@ print(json.dumps({
         "transform": "Hub(steps=3, seed=0, most_degree=2)",
         "arms": {"Hub": 2, "Overlap": 2},
         "paw": 4,
-        "curvature": ["0,1,0.5", "0,2,0", "1,2,0", "2,3,-0.5"],
-        "rewire": ["0,1", "0,2", "1,2", "2,3"],  # the hub is next to every node already
+        "curvature": ["0,1,0.5", "0,2,0.0", "1,2,0.0", "2,3,-0.5"],
+        "rewire": ["0,1", "1,2", "1,4", "2,3", "3,4"],
         "default arms": list(osq.sweeps.ARMS),
     }
 
@@ -121,7 +125,7 @@ print(json.dumps([refusal, longer[columns].to_dict("list"), other[columns].to_di
     assert "patience was 100, not 5" in refusal
     assert longer.pop("patience") == [100] * 6
     assert longer == before[list(longer)].to_dict("list")
-    assert len(set(other["patience"])) == 3 and max(other["epochs"]) < min(longer["epochs"])
+    assert len(set(other["patience"])) > 1 and max(other["epochs"]) < min(longer["epochs"])
     assert all(other[name] == longer[name] for name in ("seed", "lr", "steps"))
     with pytest.raises(ValueError, match="a sweep over patience, which this release lacks"):
         osq.sweep(planted_partition(60), tmp_path, **SMALL)

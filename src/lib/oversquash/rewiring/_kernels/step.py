@@ -131,9 +131,8 @@ def advance(
         lowest = _first(net, standings, scratch, work, standings.low, ceiling, aware)
         if lowest < 0:
             return n, lowest == _NONE
-        highest = _first(
-            net, standings, scratch, work, standings.high, -bound, aware
-        )  # if aware, it is empty
+        # An aware run removes nothing, so this ranking is then empty.
+        highest = _first(net, standings, scratch, work, standings.high, -bound, aware)
         if highest == _PAUSE:
             return n, False
         work["done"] += 4 * _survey_cost(net, lowest)
