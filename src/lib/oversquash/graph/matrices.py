@@ -14,6 +14,14 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 
+def _diagonal(values: np.ndarray) -> csr_array:
+    """Return a diagonal matrix. On a small graph, SciPy's ``diags_array`` would take most of the time."""
+    from scipy.sparse import csr_array
+
+    positions = np.arange(len(values) + 1, dtype=np.int32)
+    return csr_array((values.astype(float), positions[:-1], positions), shape=(len(values), len(values)))
+
+
 def normalised(matrix: csr_array, degrees: np.ndarray) -> csr_array:
     """Return D^-½ M D^-½, where the diagonal matrix D holds these degrees."""
     scale = degrees**-0.5
@@ -25,10 +33,7 @@ def normalised(matrix: csr_array, degrees: np.ndarray) -> csr_array:
 
 def propagation_matrix(weights: csr_array) -> csr_array:
     """Return the Â that ``GCNConv`` makes of a symmetric matrix. A missing self-loop gets the weight 1."""
-    from scipy.sparse import csr_array, diags_array
-
-    missing_loops = diags_array(weights.diagonal() == 0, dtype=float)
-    with_loops = csr_array(weights + missing_loops)
+    with_loops = _diagonal(weights.diagonal() == 0) + weights
     return normalised(with_loops, with_loops.sum(axis=1))
 
 
@@ -68,6 +73,4 @@ def normalised_adjacency(graph: GraphLike) -> csr_array:
 
 def laplacian(graph: Graph) -> csr_array:
     """Return the sparse matrix D − A."""
-    from scipy.sparse import diags_array
-
-    return (diags_array(graph.degrees.astype(float)) - graph.to_scipy()).tocsr()
+    return _diagonal(graph.degrees) - graph.to_scipy()

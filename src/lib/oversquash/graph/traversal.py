@@ -68,11 +68,12 @@ def components(graph: Graph) -> np.ndarray:
 
 def in_largest_component(graph: Graph) -> np.ndarray:
     """Return a mask of the component with the most nodes. In a tie, the one with the earliest node wins."""
-    if graph.num_nodes == 0:
-        return np.zeros(0, bool)
     component = components(graph)
-    size_around = np.bincount(component)[component]
-    return component == component[size_around.argmax()]
+    sizes = np.bincount(component)
+    if len(sizes) <= 1:
+        return np.ones(graph.num_nodes, bool)
+    earliest_node = sizes[component].argmax()
+    return component == component[earliest_node]
 
 
 def largest_component(graph: GraphLike) -> Graph:
