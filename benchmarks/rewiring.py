@@ -9,10 +9,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from oversquash.replication.rewiring_tables import audit_steps
 
 import oversquash as osq
 from oversquash._jit import thread_count
+from oversquash.replication.tori.sdrf_tables import audit_steps
 from oversquash.rewiring.gtr import DENSE_NODES
 from oversquash.rewiring.theorem4 import NEAR_GREEDY
 from timing import best_time, report

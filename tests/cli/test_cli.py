@@ -1,18 +1,17 @@
 import gzip
 import os
 import re
+from pathlib import Path
 
 import pytest
 
 import oversquash as osq
-from colab import ROOT
 from oversquash.cli import main, parser, streams
 from oversquash.replication import RECIPES, SWEEPS
-from oversquash.rewiring.result import DEFAULT_TAU
 from oversquash.rewiring.theorem4 import NEAR_GREEDY
 from support import edge_set, run_python
 
-MANUAL = (ROOT / "book/manual/command-line.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "book/manual/command-line.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture
@@ -160,7 +159,7 @@ def test_the_examples_parse_and_the_help_is_current(capsys):
     for example in re.findall(r"(?m)^ *oversquash ([^#>\n]*)", "\n".join([*helps.values(), MANUAL])):
         assert callable(parser().parse_args(example.split()).run)
     assert all(method in helps["rewire"] and method in MANUAL for method in osq.METHODS)
-    assert f"{DEFAULT_TAU:g})" in helps["rewire"] and f"{NEAR_GREEDY:g})" in helps["audit"]
+    assert "100)" in helps["rewire"] and f"{NEAR_GREEDY:g})" in helps["audit"]
 
 
 def test_the_manual_lists_every_table_and_sweep():

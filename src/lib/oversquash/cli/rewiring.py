@@ -77,7 +77,8 @@ def _audit(arguments: argparse.Namespace) -> None:
 
 def _add_flag(command: argparse.ArgumentParser, option: Option, prefix: str = "") -> None:
     """Add an option's flag. It has no default, so that a flag which a method lacks can be refused."""
-    default = "" if option.default in (REQUIRED, None) else f" (default: {option.default})"
+    value = f"{option.default:g}" if isinstance(option.default, float) else option.default
+    default = "" if value in (REQUIRED, None) else f" (default: {value})"
     command.add_argument(
         "--" + option.name.replace("_", "-"),
         type=option.kind,
