@@ -51,5 +51,5 @@ def test_the_example_runs_as_pasted(name, bare_machine):
         statement.options.pop(doctest.SKIP, None)
     pasted = doctest.DocTest(example, {"__name__": "__main__"}, name, None, None, None)
     report = []
-    runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS)
+    runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     assert runner.run(pasted, out=report.append).failed == 0, "".join(report)

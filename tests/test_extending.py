@@ -30,12 +30,10 @@ def apply(change, path):
     path.write_text(text, encoding="utf-8")
 
 
-@pytest.fixture(scope="module")
-def extended(tmp_path_factory):
-    """Return a function that runs code with the changed library, and returns the JSON that it prints."""
-    folder = tmp_path_factory.mktemp("extended")
+def changed_library(folder, changes):
+    """Return a function that runs code with a changed library, and returns the JSON that it prints."""
     shutil.copytree(Path(osq.__file__).parent, folder / "oversquash")
-    for name, change in CHANGES.items():
+    for name, change in changes.items():
         apply(change, folder / "oversquash" / name)
     (folder / "data/paw").mkdir(parents=True)
     (folder / "data/paw/paw.csv").write_bytes(b"0,1\n1,2\n2,0\n2,3\n")
@@ -50,6 +48,50 @@ def extended(tmp_path_factory):
         )
 
     return run
+
+
+@pytest.fixture(scope="module")
+def extended(tmp_path_factory):
+    return changed_library(tmp_path_factory.mktemp("extended"), CHANGES)
+
+
+def test_sdrf_is_right_for_formulas_that_are_unlike_ours(tmp_path):
+    change = """\
++def by_gamma(low, high, triangles, four, gamma):
++    return 3 * triangles + 2 * gamma - four - 2 * low - high, high
++
++def by_nothing(low, high, triangles, four, gamma):
++    return 1, triangles
++
+ _RECORDS = [
++    Measure("Odd", register_jitable(by_gamma), WITHOUT_DIAGONALS),
++    Measure("Undefined", register_jitable(by_nothing)),
+"""
+    same, refusal = changed_library(tmp_path, {"curvature/measures.py": change})("""
+from fractions import Fraction
+import networkx as nx
+from oversquash.curvature.reference import DEFINITIONS, four_cycle_nodes, triangles
+from oversquash.rewiring import reference
+
+def odd(G, i, j):
+    low, high = sorted((G.degree[i], G.degree[j]))
+    cycles = four_cycle_nodes(G, i, j).values()
+    top = 3 * len(triangles(G, i, j)) + 2 * max(cycles, default=0) - len(cycles) - 2 * low - high
+    return Fraction(top, high)
+
+DEFINITIONS["BFc"] = odd  # under this name the reference tries pairs too
+same = []
+for seed in range(4):
+    G = nx.gnp_random_graph(16, 0.3, seed=seed)
+    ours = osq.sdrf(G, "Odd", steps=20, tau=5, removal_bound=-2, seed=seed).graph
+    same.append(nx.utils.edges_equal(ours.edges, reference.sdrf(G, "BFc", 20, 5, -2, seed).edges))
+try:
+    osq.edge_curvature(G, "Undefined")
+except ValueError as error:
+    print(json.dumps([same, str(error)]))
+""")
+    assert same == [True] * 4
+    assert "denominator of 0" in refusal
 
 
 def test_the_page_changes_one_file_for_each_addition():
@@ -101,7 +143,7 @@ print(json.dumps({
 
 
 def test_no_pinned_result_moves(extended):
-    groups = ["stored_tables", "scorecard", "curvatures", "rewirings"]
+    groups = ["stored_tables", "scorecard", "curvatures", "rewirings", "sweeps"]
     found = extended(f"import pins\nprint(json.dumps({{name: getattr(pins, name)() for name in {groups}}}))")
     pinned = json.loads(PINS.read_text(encoding="utf-8"))
     assert found == {name: pinned[name] for name in groups}

@@ -19,6 +19,7 @@ import oversquash as osq
 from oversquash import datasets, diagnostics, riemannian, sensitivity, transforms
 from oversquash.replication import printed, replicate, stored
 from oversquash.replication.scorecard import claims
+from oversquash.sweeps import Configuration
 
 PINS = Path(__file__).parent.parent / "tests" / "pins.json"
 MEASURES = ("BFc", "BFc_3", "BFc_mod", "JLc", "AFc_3", "AFc_4")
@@ -114,6 +115,7 @@ def sweeps() -> Pins:
     for preset in ("fair", "paper"):
         data = datasets.planted_partition(60)
         runs = osq.sweep(data, preset=preset, configurations=3, splits=1, arms=arms, seed=1)
+        runs = runs.drop(columns=list(Configuration._field_defaults))  # any later hyperparameters
         pins[f"{preset} columns"] = " ".join(runs.columns)
         pins[f"{preset} draws"] = digest(runs.loc[:, :"edges_removed"].round(9))
     return pins

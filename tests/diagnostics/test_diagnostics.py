@@ -149,9 +149,9 @@ def test_a_graph_that_needs_approx_chol_says_so(monkeypatch):
     monkeypatch.setattr(elimination, "CORE_NODES", 100)
     graph = nx.random_regular_graph(8, 400, seed=0)
     nx.add_path(graph, range(399, 3400))
-    with pytest.warns(UserWarning, match=r"Only bounds.*oversquash\[large\]"):
+    with pytest.warns(UserWarning, match=r"Only bounds.*extra \[large\]"):
         found = spectral_gap(graph)
-    with pytest.raises(TooLargeError, match=r"did not converge.*oversquash\[large\]"):
+    with pytest.raises(TooLargeError, match=r"did not converge.*extra \[large\]"):
         effective_resistance(graph, [(0, 3399)])
     monkeypatch.setattr(elimination, "CORE_NODES", 8000)
     assert found.lower < spectral_gap(graph).value < found.upper

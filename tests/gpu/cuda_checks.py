@@ -28,8 +28,8 @@ from oversquash.curvature._kernels import cuda as gpu_curvature
 from oversquash.curvature.measures import MEASURE_TABLE
 from oversquash.datasets import PAPER_BENCHMARKS, planted_partition, sample_graph
 from oversquash.training._cuda import launch as gpu_training
-from oversquash.training.inputs import prepare
-from oversquash.training.protocol import Job, Options, scramble, start
+from oversquash.training.inputs import task_and_graph
+from oversquash.training.protocol import Job, Options, initial_weights, scramble
 from oversquash.training.train import train_jobs
 from support import graphs
 from test_training import TASKS, assert_same
@@ -128,7 +128,7 @@ def test_a_bad_edge_index_never_reaches_a_kernel(arcs, message):
 
 
 def on_the_gpu_and(backend, data, options, models):
-    task, graph = prepare(data)
+    task, graph = task_and_graph(data)
     both = [graph, osq.Graph(*graph.edges[::2].T, graph.labels)]
     jobs = [Job(n % 2, split, (models - n // 2,)) for n, split in enumerate(osq.random_splits(data, models))]
     on_gpu = gpu_training.train_jobs(task, both, jobs, options, weights=True)
@@ -143,10 +143,10 @@ def test_without_dropout_training_matches_pyg(kind, options):
 
 
 def test_with_the_same_draws_dropout_matches_pyg(monkeypatch):
-    task, graph = prepare(TASKS["nodes"])
+    task, graph = task_and_graph(TASKS["nodes"])
     options = Options((16, 16), 0.01, 0.01, 0.4, "last", max_epochs=3)
     jobs = [Job(0, osq.random_splits(TASKS["nodes"], 1)[0], (0,))]
-    key = start(task.sizes(options.hidden), (0,))[1]
+    key = initial_weights(task.sizes(options.hidden), (0,))[1]
     keys = (scramble(scramble(key, step), layer) for step in (1, 2, 3) for layer in (0, 1))
 
     def dropout(x, rate, training):

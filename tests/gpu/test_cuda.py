@@ -20,7 +20,7 @@ from oversquash.cli import main
 from oversquash.datasets import planted_partition
 from oversquash.training import splits
 from oversquash.training._cuda import launch as cuda
-from oversquash.training.inputs import prepare
+from oversquash.training.inputs import task_and_graph
 from oversquash.training.protocol import LAUNCHES, Options
 from support import run_python
 
@@ -174,7 +174,7 @@ def test_a_named_sweep_loads_its_data_once_and_the_command_overrides_the_file(tm
 
 @given(st.integers(1, 200), st.integers(0, 2**34), st.integers(1, 300))
 def test_the_models_in_flight_follow_the_free_memory(processors, free, width):
-    task, options = prepare(DATA)[0], Options((width, width), 0.01, 0, 0)
+    task, options = task_and_graph(DATA)[0], Options((width, width), 0.01, 0, 0)
     models, launches = cuda.plan(task, options, processors, free)
     assert 1 <= models <= processors
     assert 1 <= launches <= LAUNCHES
@@ -188,7 +188,7 @@ def test_the_models_in_flight_follow_the_free_memory(processors, free, width):
 
 @pytest.mark.parametrize("room", [1, 3])
 def test_the_threads_of_a_sweep_share_the_memory(monkeypatch, room):
-    each = cuda._model_bytes(prepare(DATA)[0], Options((16,), 0.01, 0, 0))
+    each = cuda._model_bytes(task_and_graph(DATA)[0], Options((16,), 0.01, 0, 0))
     flying, counts = [], []
 
     def launch(problem, models, options):

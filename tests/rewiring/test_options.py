@@ -2,13 +2,16 @@
 
 import inspect
 import pickle
+from dataclasses import dataclass
 
+import networkx as nx
 import pytest
 
 import oversquash as osq
 from oversquash import transforms
 from oversquash.cli import main
 from oversquash.datasets import barbell
+from oversquash.rewiring.method import Change, Greedy
 from oversquash.rewiring.methods import METHOD_TABLE
 
 FUNCTIONS = {"SDRF": osq.sdrf, "aware": osq.aware_sdrf, "BORF": osq.borf, "FoSR": osq.fosr, "GTR": osq.gtr}
@@ -53,3 +56,48 @@ def test_a_missing_or_an_unknown_option_is_named(key):
         getattr(transforms, METHOD_TABLE[key].__name__)(steps=1, stepz=2)
     with pytest.raises(ValueError, match="needs the option steps"):
         transforms.Rewire(key)
+
+
+@pytest.mark.parametrize("name", ["steps", "tau", "removal_bound", "seed"])
+@pytest.mark.parametrize("value", [False, True])
+def test_a_boolean_is_no_number(name, value):
+    with pytest.raises(ValueError, match=f"{name} must be"):
+        osq.sdrf(barbell(), **{"steps": 1} | {name: value})
+
+
+def test_a_transforms_options_are_attributes_and_a_subclass_has_its_own_text():
+    class Twice(transforms.FoSR):
+        def __init__(self, half):
+            super().__init__(steps=2 * half)
+
+    data, transform = osq.as_graph(barbell()).to_pyg(), transforms.FoSR(steps=2)
+    transform.steps += 3
+    assert transform(data).num_edges == data.num_edges + 10 and "steps=5" in repr(transform)
+    assert repr(Twice(1)) == "Twice(FoSR(steps=2, seed=0, warm_up=50, iterations=1))"
+    assert list(inspect.signature(Twice).parameters) == ["half"]
+
+
+def scripted(*changes):
+    @dataclass(frozen=True, kw_only=True)
+    class Scripted(Greedy):
+        def changes(self, graph, rng):
+            return changes
+
+    return osq.Rewiring(nx.path_graph(5), Scripted(steps=9))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        *(Change(pair) for pair in [(0, 1), (4, 0), (2, 2), (0, 5), (-1, 2), (-1, -1)]),
+        *(Change((0, 2), removed=pair) for pair in [(0, 3), (1, 2), (3, 9), (-1, 3)]),
+    ],
+)
+def test_a_change_that_cannot_be_made_is_refused(change):
+    with pytest.raises(ValueError, match="Step 2 of Scripted"):
+        scripted(Change((0, 4), removed=(1, 2)), change)
+
+
+def test_a_method_may_put_back_what_it_removed():
+    run = scripted(Change((0, 4), removed=(1, 2)), Change((2, 1), removed=(4, 0)))
+    assert nx.utils.graphs_equal(run.graph, nx.path_graph(5))

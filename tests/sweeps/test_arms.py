@@ -143,3 +143,36 @@ def test_an_arm_that_draws_with_pytorch_is_seeded_by_the_configuration_and_resum
 def test_arms_that_could_be_mistaken_are_refused(arms, message):
     with pytest.raises(ValueError, match=message):
         osq.sweep(DATA, **SMALL, arms=arms)
+
+
+def optional_flag(data, dense=False):
+    return osq.fosr(data, steps=20 if dense else 1).graph
+
+
+def keyword_only(data, *, configuration=None):
+    return osq.fosr(data, steps=configuration.steps).graph
+
+
+def in_the_middle(data, extra, configuration):
+    return osq.fosr(data, steps=configuration.steps + extra).graph
+
+
+def test_only_a_parameter_that_asks_for_the_configuration_gets_it():
+    arms = {
+        "flag": optional_flag,
+        "loop": lambda data, k=5: osq.fosr(data, steps=k).graph,
+        "keyword": keyword_only,
+        "partial": partial(in_the_middle, extra=7),
+        "wrapper": lambda *arguments: in_the_middle(arguments[0], 1, arguments[1]),
+    }
+    added = osq.sweep(DATA, **SMALL, arms=arms).set_index("arm").edges_added
+    assert added.to_dict() == {"flag": 1, "loop": 5, "keyword": 2, "partial": 9, "wrapper": 3}
+    with pytest.raises(ValueError, match="unclear whether c of the arm mine"):
+        osq.sweep(DATA, **SMALL, arms={"mine": lambda data, c=None: data})
+
+
+def test_an_error_inside_an_arm_names_the_arm():
+    with pytest.raises(AssertionError, match=r"in the arm Distance.*only x and edge_index"):
+        osq.sweep(DATA, **SMALL, arms=[transforms.Distance()])
+    with pytest.raises(ValueError, match="It is 3 graphs"):
+        osq.sweep(DATA, **SMALL, arms=[transforms.RandomLinkSplit()])

@@ -10,7 +10,7 @@ from scipy.stats import ttest_rel
 import oversquash as osq
 from oversquash.datasets import planted_partition
 from oversquash.training._cpu import layers, simd
-from oversquash.training.inputs import prepare
+from oversquash.training.inputs import task_and_graph
 from oversquash.training.protocol import Job, Options, stopping
 from oversquash.training.train import train_jobs
 from support import run_python
@@ -29,7 +29,7 @@ TASKS = {"nodes": NODES, "graphs": molecules()}
 
 
 def train(data, options, backend, models=1, **shares):
-    task, graph = prepare(data)
+    task, graph = task_and_graph(data)
     (split,) = osq.random_splits(data, 1, **shares)
     return list(train_jobs(task, [graph], [Job(0, split, (n,)) for n in range(models)], options, backend))
 

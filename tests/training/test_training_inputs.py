@@ -13,8 +13,8 @@ from torch_geometric.data import Data
 import oversquash as osq
 from oversquash.datasets import planted_partition, ring_transfer
 from oversquash.training import Split, task
-from oversquash.training.inputs import prepare
-from oversquash.training.splits import checked
+from oversquash.training.inputs import task_and_graph
+from oversquash.training.splits import validated_split
 from oversquash.training.train import backend_and_device
 
 DATA = planted_partition(60)
@@ -62,14 +62,14 @@ def test_homophily_leaves_out_unlabelled_nodes():
 
 def test_large_class_numbers_cost_no_outputs():
     data = changed(y=DATA.y + 10_000)
-    assert prepare(data)[0].classes == prepare(DATA)[0].classes
+    assert task_and_graph(data)[0].classes == task_and_graph(DATA)[0].classes
     assert train(data).equals(train())
 
 
 @given(st.integers(0, 100), st.sampled_from([bool, np.uint8, np.int64, float]))
 def test_masks_of_any_type_are_their_positions(seed, dtype):
     (split,) = osq.random_splits(DATA, 1, seed=seed)
-    np.testing.assert_equal(checked(masks(split, dtype), DATA.y.numpy()), split)
+    np.testing.assert_equal(validated_split(masks(split, dtype), DATA.y.numpy()), split)
 
 
 @pytest.mark.parametrize(

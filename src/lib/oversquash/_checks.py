@@ -16,7 +16,7 @@ def choose(name: object, options: Iterable[str], what: str) -> str:
 
 def whole(value: object, what: str, least: int = 0) -> int:
     """Return a whole number of Python's or NumPy's as an ``int``, or raise an error that names it."""
-    if not isinstance(value, Integral) or int(value) < least:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"{what} must be a whole number, {least} or more, not {value!r}.")
     return int(value)
 

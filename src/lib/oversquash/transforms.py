@@ -8,8 +8,9 @@ from torch_geometric.data import Data
 from torch_geometric.transforms import BaseTransform
 
 from oversquash.graph.attributes import EdgeType
+from oversquash.rewiring.method import Method
 from oversquash.rewiring.methods import METHOD_TABLE, configured
-from oversquash.rewiring.options import with_sections
+from oversquash.rewiring.options import bound_options, with_sections
 from oversquash.rewiring.result import Rewiring
 from oversquash.rewiring.rule import RuleFunction
 
@@ -49,8 +50,16 @@ class Rewire(BaseTransform):
     """
 
     def __init__(self, method: str | RuleFunction, **options: object) -> None:
-        self.method = configured(method, **options)
+        self.method = method
+        checked = configured(method, **options)
+        self._option_names = [one.name for one in checked.options()]
+        for name in self._option_names:
+            setattr(self, name, getattr(checked, name))
         self._first_type: EdgeType | None = None
+
+    def _configured(self) -> Method:
+        """Return the method with the options as they are now, since they are plain attributes."""
+        return configured(self.method, **{name: getattr(self, name) for name in self._option_names})
 
     def forward(self, data: Data) -> Data:
         """Rewire one graph.
@@ -65,7 +74,7 @@ class Rewire(BaseTransform):
         torch_geometric.data.Data
             A copy with the new edges.
         """
-        run = Rewiring(data, self.method)
+        run = Rewiring(data, self._configured())
         if self._first_type is None:
             self._first_type = run.new_edge_type
         elif run.new_edge_type not in (None, self._first_type):
@@ -78,21 +87,27 @@ class Rewire(BaseTransform):
     def __repr__(self) -> str:
         # PyG compares this text to notice that a stored pre_transform is out of date. It drops most of what
         # follows a "<", which a lambda's name has.
-        name = self.method.name.strip("<>")
-        return f"{name}({', '.join(self.method.describe())})"
+        method = self._configured()
+        text = f"{method.name.strip('<>')}({', '.join(method.describe())})"
+        is_subclass_of_a_user = type(self).__module__ != __name__
+        return f"{type(self).__name__}({text})" if is_subclass_of_a_user else text
 
 
 def _with_options_of(method: str) -> Callable[[_Class], _Class]:
     """Give a subclass of :class:`Rewire` the parameters that a method declares, and their text."""
     options = METHOD_TABLE[method].options()
-    signature = inspect.Signature([one.parameter() for one in options])
 
     def initialise(self: Rewire, *args: object, **keywords: object) -> None:
-        Rewire.__init__(self, method, **signature.bind(*args, **keywords).arguments)
+        Rewire.__init__(
+            self, method, **bound_options(METHOD_TABLE[method].__name__, options, *args, **keywords)
+        )
+
+    first = inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    signature = inspect.Signature([first, *(one.parameter() for one in options)])
+    initialise.__signature__ = signature  # type: ignore[attr-defined]
 
     def decorate(transform: _Class) -> _Class:
         transform.__init__ = initialise  # type: ignore[misc]
-        transform.__signature__ = signature  # type: ignore[attr-defined]
         entries = "\n".join(one.entry() for one in options)
         transform.__doc__ = with_sections(transform.__doc__, Parameters=entries)
         return transform

@@ -1,8 +1,10 @@
 """The subcommands that rewire a graph. Their flags follow from the table of methods."""
 
 import argparse
+from contextlib import suppress
 from pathlib import Path
 
+from oversquash._checks import choose
 from oversquash.cli.streams import (
     Commands,
     add_command,
@@ -20,6 +22,7 @@ from oversquash.graph import as_graph
 from oversquash.graph.io.reading import counted
 from oversquash.graph.io.writing import GRAPH_SUFFIXES, TABLE_SUFFIXES
 from oversquash.rewiring import Rewiring, audit_theorem4, theorem4_census
+from oversquash.rewiring.method import Method
 from oversquash.rewiring.methods import METHOD_TABLE, METHODS, configured
 from oversquash.rewiring.options import REQUIRED, Option
 from oversquash.rewiring.theorem4 import NEAR_GREEDY
@@ -37,8 +40,19 @@ def _method_options() -> dict[str, dict[str, Option]]:
     return options
 
 
+def _method(arguments: argparse.Namespace) -> Method:
+    """Return the chosen method, having read its flags by the types that it declares."""
+    key = choose(arguments.method, METHODS, "rewiring method")
+    options = given(arguments, _method_options())
+    for option in METHOD_TABLE[key].options():
+        if option.name in options:
+            with suppress(ValueError):  # the method's own check says what is wrong
+                options[option.name] = option.kind(options[option.name])
+    return configured(key, **options)
+
+
 def _rewire(arguments: argparse.Namespace) -> None:
-    method = configured(arguments.method, **given(arguments, _method_options()))
+    method = _method(arguments)
     check_suffix(arguments.output, GRAPH_SUFFIXES + TABLE_SUFFIXES)
     check_suffix(arguments.trace, TABLE_SUFFIXES)
     reading, source = read(arguments, arguments.output, arguments.trace)
@@ -75,17 +89,22 @@ def _audit(arguments: argparse.Namespace) -> None:
     say(f"Of {len(table)} edges, {met}.")
 
 
-def _add_flag(command: argparse.ArgumentParser, option: Option, prefix: str = "") -> None:
-    """Add an option's flag. It has no default, so that a flag which a method lacks can be refused."""
+def _help(option: Option) -> str:
     value = f"{option.default:g}" if isinstance(option.default, float) else option.default
     default = "" if value in (REQUIRED, None) else f" (default: {value})"
-    command.add_argument(
-        "--" + option.name.replace("_", "-"),
-        type=option.kind,
-        required=option.name == "steps",
-        metavar={int: "N", float: "NUMBER", str: "NAME"}[option.kind],
-        help=(prefix + option.text + default).replace("%", "%%"),
-    )
+    return (option.text + default).replace("%", "%%")
+
+
+def _help_by_method(by_method: dict[str, Option]) -> str:
+    """Describe an option that several methods may have, each in its own sense."""
+    owners: dict[str, list[str]] = {}
+    for key, option in by_method.items():
+        owners.setdefault(_help(option), []).append(key)
+    return " ".join(f"{', '.join(keys)}: {text}" for text, keys in owners.items())
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
 
 
 def register(commands: Commands) -> None:
@@ -104,9 +123,12 @@ def register(commands: Commands) -> None:
     command.add_argument(
         "--trace", type=Path, metavar="FILE", help="write one row for each step to this file"
     )
-    for by_method in options.values():
-        owners = "" if len(by_method) == len(METHODS) else f"{', '.join(by_method)}: "
-        _add_flag(command, next(iter(by_method.values())), owners)
+    command.add_argument("--steps", required=True, metavar="N", help="the most steps to take")
+    command.add_argument("--seed", metavar="N", help="seeds the draws, and settles ties (default: 0)")
+    # A flag has no default and no type here. The chosen method gives both, or refuses the flag.
+    for name, by_method in options.items():
+        if name not in ("steps", "seed"):
+            command.add_argument(_flag(name), metavar="VALUE", help=_help_by_method(by_method))
     command.set_defaults(run=_rewire)
 
     command = add_command(
@@ -117,7 +139,8 @@ def register(commands: Commands) -> None:
         "Cora --component paper --steps 100",
     )
     command.add_argument("--steps", type=int, help="check the edges that SDRF selects (default: all edges)")
-    _add_flag(command, options["tau"]["SDRF"]._replace(default=NEAR_GREEDY))
-    _add_flag(command, options["removal_bound"]["SDRF"])
-    _add_flag(command, options["seed"]["SDRF"])
+    for name in _AUDIT_OPTIONS:
+        option = options[name]["SDRF"]
+        option = option._replace(default=NEAR_GREEDY) if name == "tau" else option
+        command.add_argument(_flag(name), type=option.kind, help=_help(option))
     command.set_defaults(run=_audit)

@@ -15,7 +15,7 @@ import pandas as pd
 from oversquash._files import atomic_write
 from oversquash.graph import Graph, as_graph
 from oversquash.graph.io.files import FORMATS, is_gzip, read_file, suffix_of
-from oversquash.graph.io.network import Network
+from oversquash.graph.io.network import AttributedGraph
 from oversquash.graph.io.reading import Options, Reading
 from oversquash.graph.io.writing import GRAPH_SUFFIXES, graph_blocks, table_blocks
 
@@ -155,9 +155,9 @@ def read(arguments: argparse.Namespace, *outputs: Path | None) -> tuple[Reading,
     return result
 
 
-def network_of(reading: Reading) -> Network:
+def network_of(reading: Reading) -> AttributedGraph:
     """Return all that was read: the edges with their other columns, and the nodes' attributes."""
-    return reading.network() if reading.network else Network.of_graph(reading.graph)
+    return reading.network() if reading.network else AttributedGraph.of_graph(reading.graph)
 
 
 @contextmanager
@@ -197,7 +197,7 @@ def write_table(table: pd.DataFrame, path: Path | None) -> None:
     write(table_blocks(table, suffix_of(path) if path else ""), path)
 
 
-def write_network(network: Network, path: Path | None) -> None:
+def write_network(network: AttributedGraph, path: Path | None) -> None:
     """Write a graph file, or a table with a row for each edge."""
     if path and is_graph_file(path):
         write(graph_blocks(network, suffix_of(path)), path)

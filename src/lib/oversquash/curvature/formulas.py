@@ -12,7 +12,7 @@ _Switch = Callable[[int, int, int, int, int, int], tuple[int, int]]
 
 
 @register_jitable
-def _no_formula(measure: int, d_i: int, d_j: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
+def _no_formula(measure: int, low: int, high: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
     return 0, 0
 
 
@@ -21,10 +21,10 @@ def _with_case(record: Measure, otherwise: _Switch) -> _Switch:
     number, formula = record.number, record.formula
     assert formula is not None
 
-    def case(measure: int, d_i: int, d_j: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
+    def case(measure: int, low: int, high: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
         if measure == number:
-            return formula(d_i, d_j, triangles, four, gamma)
-        return otherwise(measure, d_i, d_j, triangles, four, gamma)
+            return formula(low, high, triangles, four, gamma)
+        return otherwise(measure, low, high, triangles, four, gamma)
 
     case.__qualname__ = f"case_{number}"  # compiled functions are linked by their names
     return register_jitable(case)
@@ -72,7 +72,7 @@ def fraction(measure: int, d_i: int, d_j: int, triangles: int, four: int, gamma:
     >>> formulas.fraction(formulas.BFC, 5, 3, triangles=1, four=3, gamma=2)
     (3, 30)
     """
-    return _switch(measure, d_i, d_j, triangles, four, gamma)
+    return _switch(measure, min(d_i, d_j), max(d_i, d_j), triangles, four, gamma)
 
 
 @register_jitable

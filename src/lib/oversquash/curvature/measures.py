@@ -3,8 +3,8 @@
 A formula takes an edge's counts, and returns its curvature as a numerator and a positive denominator, which
 need not be in lowest terms. It uses integers alone, so it runs as plain Python, on the CPU and in CUDA.
 
-``d_i``, ``d_j``
-    The degrees of the two ends.
+``low``, ``high``
+    The lower and the higher of the degrees of the two ends.
 ``triangles``
     The number of their common neighbours.
 ``four``, ``gamma``
@@ -21,12 +21,12 @@ Formula = Callable[[int, int, int, int, int], tuple[int, int]]
 # `four` and `gamma` are 0.
 NO_CYCLES = 0
 # `four` counts the neighbours of either end that lie on a four-cycle without diagonals, and `gamma` is the
-# most such cycles through any one of them. SDRF relies on the formula rising with `four / gamma`.
+# most such cycles through any one of them.
 WITHOUT_DIAGONALS = 1
 # `four` counts all four-cycles through the edge.
 ALL_CYCLES = 2
-# `four` is what the faulty loop counts: d_i + d_j, less the sides of the edge's triangles that lie on no
-# other triangle. SDRF relies on the formula rising with it.
+# For BFc_mod alone. Its faulty loop counts every edge at either end, so `four` is low + high, except that it
+# skips a side of one of the edge's triangles if that side lies on no other triangle.
 FAULTY_COUNT = 3
 
 
@@ -36,6 +36,9 @@ class Measure(NamedTuple):
     name: str
     formula: Formula | None  # None if no count gives it
     cycles: int = NO_CYCLES
+    # Whether the formula sees the cycles only as `four / gamma`, or as the faulty count, and rises with that.
+    # SDRF can then put off most of its recounting. Without this promise it is slower, but as right.
+    rises_with_cycles: bool = False
 
     @property
     def number(self) -> int:
@@ -44,55 +47,56 @@ class Measure(NamedTuple):
 
 
 @register_jitable
-def bfc_3(d_i: int, d_j: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
-    """Balanced Forman curvature without its four-cycle term: 2/d_i + 2/d_j − 2 + 2t/high + t/low."""
-    low, high = min(d_i, d_j), max(d_i, d_j)
+def bfc_3(low: int, high: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
+    """Balanced Forman curvature without its four-cycle term: 2/low + 2/high − 2 + 2t/high + t/low."""
     if low == 1:
         return 0, 1
     return 2 * (high + low - low * high) + triangles * (2 * low + high), low * high
 
 
 @register_jitable
-def bfc(d_i: int, d_j: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
-    """Balanced Forman curvature: BFc_3 + four / (γ_max × the higher degree)."""
-    top, bottom = bfc_3(d_i, d_j, triangles, four, gamma)
-    low = min(d_i, d_j)
+def bfc(low: int, high: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
+    """Balanced Forman curvature: BFc_3 + four / (γ_max × high)."""
+    top, bottom = bfc_3(low, high, triangles, four, gamma)
     if low == 1 or four == 0:
         return top, bottom
     return top * gamma + four * low, bottom * gamma
 
 
 @register_jitable
-def bfc_mod(d_i: int, d_j: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
-    """BFc as first implemented. What its faulty loop takes for γ_max always comes to the higher degree."""
-    return bfc(d_i, d_j, triangles, four, max(d_i, d_j))
+def bfc_mod(low: int, high: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
+    """BFc as first implemented.
+
+    Its loop takes for γ_max the most paths of two hops from an end to some node. The end itself is among
+    those nodes, with a path through each neighbour, so that always comes to the higher degree.
+    """
+    return bfc(low, high, triangles, four, high)
 
 
 @register_jitable
-def jlc(d_i: int, d_j: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
-    """Jost and Liu's curvature: t/high − (s − t/low)₊ − (s − t/high)₊, where s = 1 − 1/d_i − 1/d_j."""
-    low, high = min(d_i, d_j), max(d_i, d_j)
+def jlc(low: int, high: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
+    """Jost and Liu's curvature: t/high − (s − t/low)₊ − (s − t/high)₊, where s = 1 − 1/low − 1/high."""
     spread = low * high - low - high
     lost = max(spread - triangles * high, 0) + max(spread - triangles * low, 0)
     return triangles * low - lost, low * high
 
 
 @register_jitable
-def afc_3(d_i: int, d_j: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
+def afc_3(low: int, high: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
     """Augmented Forman curvature with triangles."""
-    return 4 - d_i - d_j + 3 * triangles, 1
+    return 4 - low - high + 3 * triangles, 1
 
 
 @register_jitable
-def afc_4(d_i: int, d_j: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
+def afc_4(low: int, high: int, triangles: int, four: int, gamma: int) -> tuple[int, int]:
     """Augmented Forman curvature with triangles and four-cycles."""
-    return 4 - d_i - d_j + 3 * triangles + 2 * four, 1
+    return 4 - low - high + 3 * triangles + 2 * four, 1
 
 
 _RECORDS = [
-    Measure("BFc", bfc, WITHOUT_DIAGONALS),
+    Measure("BFc", bfc, WITHOUT_DIAGONALS, rises_with_cycles=True),
     Measure("BFc_3", bfc_3),
-    Measure("BFc_mod", bfc_mod, FAULTY_COUNT),
+    Measure("BFc_mod", bfc_mod, FAULTY_COUNT, rises_with_cycles=True),
     Measure("JLc", jlc),
     Measure("AFc_3", afc_3),
     Measure("AFc_4", afc_4, ALL_CYCLES),

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 # From the currents that enter at the nodes, which sum to 0, to their voltages or a guess at them.
 Preconditioner = Callable[[np.ndarray], np.ndarray]
 
-INSTALL_ADVICE = "This graph needs the package approx-chol: pip install 'oversquash[large]'."
+INSTALL_ADVICE = "This graph needs the package approx-chol, which oversquash's extra [large] installs."
 
 
 def has_approx_chol() -> bool:

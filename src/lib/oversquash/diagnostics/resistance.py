@@ -26,8 +26,8 @@ from oversquash.graph.traversal import components
 FEW_PAIRS = 16
 # Without an exact factor, the limit on pairs × edges, which is a few minutes of work.
 PAIRS_TIMES_EDGES = 200_000_000
-# The limit on the conjugate gradient steps for one pair.
-SOLVER_STEPS = 1000
+# The limit on the conjugate gradient steps for one pair, at first and where there is no other way.
+SOLVER_STEPS, LAST_RESORT_STEPS = 1000, 20_000
 
 
 def effective_resistance(graph: GraphLike, pairs: Iterable[tuple[Hashable, Hashable]]) -> np.ndarray:
@@ -65,7 +65,7 @@ def effective_resistance(graph: GraphLike, pairs: Iterable[tuple[Hashable, Hasha
     -----
     Many pairs share one exact sparse factor of the Laplacian. A few pairs, or those of a graph whose factor
     would fill in, take a conjugate gradient solve each, in memory linear in the edges. On a large mesh that
-    converges only with approx-chol, which the extra ``oversquash[large]`` installs.
+    is many times quicker with approx-chol, which the extra ``oversquash[large]`` installs.
 
     Chapter :doc:`13 </book/13-when-rewiring-helps>` uses resistance to choose edges, and to predict what they
     gain.
@@ -93,13 +93,13 @@ def effective_resistance(graph: GraphLike, pairs: Iterable[tuple[Hashable, Hasha
 
 
 def _of_few_pairs(graph: Graph, component: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
-    """Iterate, and turn to the exact factor if that does not converge."""
+    """Iterate. If that is slow, use the exact factor or, if it would fill in, iterate for longer."""
     try:
-        return _by_iteration(graph, u, v)
+        return _by_iteration(graph, u, v, SOLVER_STEPS)
     except TooLargeError:
         with suppress(TooLargeError):
             return _by_factor(GroundedInverse(graph, component), u, v)
-        raise
+    return _by_iteration(graph, u, v, LAST_RESORT_STEPS)
 
 
 def _of_many_pairs(graph: Graph, component: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
@@ -110,7 +110,7 @@ def _of_many_pairs(graph: Graph, component: np.ndarray, u: np.ndarray, v: np.nda
         if len(u) * graph.num_edges > PAIRS_TIMES_EDGES:
             most = max(FEW_PAIRS, PAIRS_TIMES_EDGES // graph.num_edges)
             raise TooLargeError(f"{error} Ask for at most {most:,} at a time, not {len(u):,}.") from None
-    return _by_iteration(graph, u, v)
+    return _by_iteration(graph, u, v, LAST_RESORT_STEPS)
 
 
 def _labels(pairs: Iterable[object]) -> np.ndarray:
@@ -132,7 +132,7 @@ def _by_factor(inverse: GroundedInverse, u: np.ndarray, v: np.ndarray) -> np.nda
     return np.concatenate([inverse.quadratic(units[u[batch]] - units[v[batch]]) for batch in batches])
 
 
-def _by_iteration(graph: Graph, u: np.ndarray, v: np.ndarray) -> np.ndarray:
+def _by_iteration(graph: Graph, u: np.ndarray, v: np.ndarray, steps: int) -> np.ndarray:
     from scipy.sparse.linalg import LinearOperator, cg
 
     matrix = laplacian(graph)
@@ -143,9 +143,9 @@ def _by_iteration(graph: Graph, u: np.ndarray, v: np.ndarray) -> np.ndarray:
         for source, sink in zip(u, v, strict=True):
             current = np.zeros(graph.num_nodes)
             current[[source, sink]] = 1, -1
-            voltage, unfinished = cg(matrix, current, rtol=1e-8, maxiter=SOLVER_STEPS, M=preconditioner)
+            voltage, unfinished = cg(matrix, current, rtol=1e-8, maxiter=steps, M=preconditioner)
             if unfinished:
-                problem = f"The solver for a resistance did not converge in {SOLVER_STEPS:,} steps."
+                problem = f"The solver for a resistance did not converge in {steps:,} steps."
                 raise TooLargeError(problem if has_approx_chol() else f"{problem} {INSTALL_ADVICE}")
             result.append(voltage[source] - voltage[sink])
             advance(1)

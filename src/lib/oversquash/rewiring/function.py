@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from oversquash.graph.kinds import GraphLike, is_batch, is_collection
 from oversquash.rewiring.method import Method
-from oversquash.rewiring.options import with_sections
+from oversquash.rewiring.options import bound_options, with_sections
 from oversquash.rewiring.result import Rewiring
 
 _GRAPH = """\
@@ -31,10 +31,12 @@ def run_and_warn(graph: GraphLike, method: Method) -> Rewiring:
 def as_function(method: type[Method], name: str) -> Callable[..., Rewiring]:
     """Return ``name(graph, **options)``, with the signature and the docstring that a method declares."""
 
-    def function(graph: GraphLike, *args: object, **options: object) -> Rewiring:
-        return run_and_warn(graph, method(*args, **options))  # type: ignore[arg-type]  # it checks them
-
     options = method.options()
+
+    def function(graph: GraphLike, *args: object, **keywords: object) -> Rewiring:
+        given = bound_options(name, options, *args, **keywords)
+        return run_and_warn(graph, method(**given))  # type: ignore[arg-type]  # it checks them
+
     first = inspect.Parameter("graph", inspect.Parameter.POSITIONAL_OR_KEYWORD)
     signature = inspect.Signature([first, *(one.parameter() for one in options)], return_annotation=Rewiring)
     entries = "\n".join([_GRAPH, *(one.entry() for one in options)])

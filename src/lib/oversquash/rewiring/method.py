@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 import numpy as np
 
 from oversquash.graph import Graph
+from oversquash.graph.core import pair_keys
 from oversquash.rewiring.options import Option, declared_options, option
 
 Tick = Callable[[int], object]
@@ -99,6 +100,26 @@ class Greedy(Method):
         """Take up to ``steps`` of the changes."""
         rows = []
         for _, change in zip(range(self.steps), self.changes(graph, rng), strict=False):
-            rows.append((*sorted(change.added), *sorted(change.removed), change.score))
+            (u, v), (p, q) = sorted(change.added), sorted(change.removed)
+            rows.append((u, v, p, q, change.score))
             tick(1)
+        self._check(graph, rows)
         return np.array(rows, _CHANGE)
+
+    def _check(self, graph: Graph, rows: list[tuple[int, int, int, int, float]]) -> None:
+        """Refuse a change that cannot be made to the graph as the earlier ones left it."""
+        pairs = np.array([row[:4] for row in rows], np.int64).reshape(-1, 2)
+        edges = np.append(pair_keys(*graph.edges.T), np.iinfo(np.int64).max)  # sorted, with a last stop
+        keys = pair_keys(*pairs.T)
+        was_edge = (edges[edges.searchsorted(keys)] == keys).tolist()
+        is_edge = dict(zip(map(tuple, pairs.tolist()), was_edge, strict=True))
+        for step, (u, v, p, q) in enumerate(pairs.reshape(-1, 4).tolist(), start=1):
+            if not 0 <= u < v < graph.num_nodes or is_edge[u, v]:
+                raise ValueError(
+                    f"Step {step} of {self.name} adds ({u}, {v}), which is no new edge of the graph."
+                )
+            is_edge[u, v] = True
+            if (p, q) != (-1, -1):
+                if not is_edge[p, q]:
+                    raise ValueError(f"Step {step} of {self.name} removes ({p}, {q}), which is no edge.")
+                is_edge[p, q] = False

@@ -30,7 +30,7 @@ def configured(method: str | RuleFunction, **options: object) -> Method:
     if missing := [
         one.name for one in record.options() if one.default is REQUIRED and one.name not in options
     ]:
-        raise ValueError(f"This method needs the option {missing[0]}.")
+        raise ValueError(f"{getattr(method, '__name__', method)} needs the option {missing[0]}.")
     if callable(method):
         options["function"] = method
     return record(**options)  # type: ignore[arg-type]  # it checks them itself

@@ -56,7 +56,7 @@ class Option(NamedTuple):
             return choose(value, self.choices, f"{self.name} for {method}")
         if self.kind is int:
             return whole(value, self.name, int(self.least))
-        if isinstance(value, Real) and float(value) >= self.least:  # which NaN is not
+        if isinstance(value, Real) and not isinstance(value, bool) and float(value) >= self.least:  # nor NaN
             return value
         limit = f", {self.least:g} or more" if math.isfinite(self.least) else ""
         alternative = " or None" if self.may_be_none else ""
@@ -89,6 +89,17 @@ def declared_options(method: type) -> list[Option]:
             default = REQUIRED if one.default is MISSING else one.default
             options.append(Option(one.name, kinds[0], type(None) in kinds, default, **one.metadata["option"]))
     return options
+
+
+def bound_options(
+    name: str, options: list[Option], /, *args: object, **keywords: object
+) -> dict[str, object]:
+    """Match a call's arguments to the options, or raise the error that a plain function would."""
+    try:
+        return inspect.Signature([one.parameter() for one in options]).bind(*args, **keywords).arguments
+    except TypeError as error:
+        known = ", ".join(one.name for one in options)
+        raise TypeError(f"{name}(): {error}. Its options are: {known}.") from None
 
 
 def with_sections(docstring: str | None, **sections: str) -> str:

@@ -84,6 +84,11 @@ class SDRF(Method):
     )
     seed: int = option(0, about=_ABOUT_SEED)
 
+    def __post_init__(self) -> None:
+        if str(self.measure).upper() == "ORC":
+            raise ValueError(f"SDRF cannot use ORC, but borf does. Choose one of: {', '.join(MEASURES)}.")
+        super().__post_init__()
+
     def run(self, graph: Graph, rng: np.random.Generator, tick: Tick) -> np.ndarray:
         """Run the flow."""
         return flow(graph, MEASURE_TABLE[self.measure], self.steps, self.tau, self.removal_bound, rng, tick)

@@ -13,9 +13,9 @@ from oversquash.graph import Graph, as_graph
 from oversquash.sweeps.arms import Arm, ArmLike, as_arm
 from oversquash.sweeps.identity import Identity, identify
 from oversquash.sweeps.space import Configuration, training_options
-from oversquash.training.inputs import members, prepare
+from oversquash.training.inputs import labelled_graphs, task_and_graph
 from oversquash.training.protocol import Job
-from oversquash.training.splits import Split, checked, paper_benchmark, random_splits
+from oversquash.training.splits import Split, paper_benchmark, random_splits, validated_split
 from oversquash.training.task import Task
 from oversquash.training.train import SCORES, scores, train_jobs
 
@@ -57,9 +57,9 @@ def experiment(
         data = load(data, "paper" if is_in_paper(data) else "all")
     if isinstance(splits, int):
         splits = random_splits(data, splits, seed=seed)
-    task, graph = prepare(data)
-    graphs = [graph] if task.offsets is None else [as_graph(member) for member in members(data)]
-    splits = [checked(split, task.y) for split in splits]
+    task, graph = task_and_graph(data)
+    graphs = [graph] if task.offsets is None else [as_graph(member) for member in labelled_graphs(data)]
+    splits = [validated_split(split, task.y) for split in splits]
     return Experiment(task, graph, graphs, splits, select, keep_predictions, backend=backend)
 
 

@@ -143,10 +143,10 @@ def sweep(
 
     Notes
     -----
-    An arm's function gets a PyG ``Data`` with ``x`` and ``edge_index``. If it can take a second argument, it
-    gets the :class:`~oversquash.sweeps.Configuration` too. It returns an undirected, unweighted graph of any
-    kind on the same nodes, and may be called from several threads at once. A transform keeps its own options,
-    whatever the configuration.
+    An arm's function gets a PyG ``Data`` with ``x`` and ``edge_index``. It gets the
+    :class:`~oversquash.sweeps.Configuration` too, as a required second argument or as ``configuration``.
+    It returns an undirected, unweighted graph of any kind on the same nodes, and may be called from several
+    threads at once. A transform keeps its own options, whatever the configuration.
 
     Chapter :doc:`8 </book/08-distributions>` explains why to compare whole searches, and chapter
     :doc:`9 </book/09-fair-comparison>` draws verdicts from them.

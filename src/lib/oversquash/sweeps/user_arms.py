@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from oversquash.graph import Graph, as_graph
-from oversquash.graph.kinds import GraphLike, is_networkx, is_pyg, is_scipy, is_tensor
+from oversquash.graph.kinds import GraphLike, is_collection, is_networkx, is_pyg, is_scipy, is_tensor
 from oversquash.sweeps.space import Configuration
 from oversquash.training.inputs import as_array, feature_matrix, has_one_way, weight_name
 from oversquash.training.task import Task
@@ -75,7 +75,7 @@ def _changed_attribute(result: Data, task: Task, index: int, nodes: slice) -> st
 def _added_features(result: Data, size: int) -> str | None:
     """Name real numbers that a PyG ``Data`` holds for each node beside ``x``, such as an encoding."""
     for name, values in result.items():
-        if name in ("x", "y") or "edge" in name or not is_tensor(values):
+        if name in ("x", "y", "adj_t") or "edge" in name or not is_tensor(values):
             continue
         if values.is_floating_point() and values.shape[:1] == (size,):
             return name
@@ -83,6 +83,8 @@ def _added_features(result: Data, size: int) -> str | None:
 
 
 def _edges(result: GraphLike, task: Task, index: int, nodes: slice) -> np.ndarray:
+    if is_collection(result):
+        raise ValueError(f"It is {len(result)} graphs, and not one.")
     graph, size = as_graph(result), nodes.stop - nodes.start
     if _node_count(result) not in (None, size):
         raise ValueError(f"It has {graph.num_nodes} nodes, and must keep the {size} that it was given.")
@@ -116,32 +118,44 @@ def name_of(function: UserFunction) -> str:
     return name
 
 
-def _takes_configuration(function: UserFunction) -> bool:
-    try:
-        inspect.signature(function).bind("data", "configuration")
-    except TypeError:
-        return False
-    return True
+def _call(name: str, function: UserFunction, data: Data, c: Configuration, index: int) -> GraphLike:
+    """Call an arm's function, with the configuration if it asks for it."""
+    from oversquash._seeded import Seeded
+
+    parameters = inspect.signature(function).parameters
+    kinds = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    positional = [parameter for parameter in parameters.values() if parameter.kind in kinds]
+    second = positional[1] if len(positional) > 1 else None
+    is_a_wrapper = (
+        inspect.isfunction(function) and inspect.getfullargspec(function).varargs and not positional
+    )
+    if is_a_wrapper or (second and second.default is second.empty):
+        return function(data, c)
+    if "configuration" in parameters:
+        return function(data, configuration=c)
+    if second and second.default is None and inspect.isfunction(function):
+        raise ValueError(
+            f"It is unclear whether {second.name} of the arm {name} is for the configuration. If so, call it "
+            "configuration. If not, make it keyword-only."
+        )
+    # It cannot see the configuration's seed, so PyTorch's draws are seeded for it.
+    with Seeded(int(np.random.default_rng([c.seed, index]).integers(2**63))):
+        return function(data)
 
 
 def users_edges(
     name: str, function: UserFunction, task: Task, index: int, graph: Graph, c: Configuration
 ) -> np.ndarray:
     """Apply a function to the task's graph with this index, and return the edges of its result."""
-    from oversquash._seeded import Seeded
-
     start = 0 if task.offsets is None else int(task.offsets[index])
     nodes = slice(start, start + graph.num_nodes)
     data = graph.to_pyg()  # without the classes, which a rewiring must not see
     data.x = task.tensor(nodes)
-    if _takes_configuration(function):
-        result = function(data, c)
-    else:
-        seed = np.random.default_rng([c.seed, index]).integers(2**63)
-        with Seeded(
-            int(seed)
-        ):  # it cannot see the configuration's seed, so PyTorch's draws are seeded for it
-            result = function(data)
+    try:
+        result = _call(name, function, data, c, index)
+    except Exception as error:
+        error.add_note(f"This was in the arm {name}, whose data has only x and edge_index.")
+        raise
     try:
         return _edges(result, task, index, nodes)
     except (TypeError, ValueError) as error:

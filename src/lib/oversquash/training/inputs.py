@@ -28,7 +28,7 @@ def as_array(values: Tensor | ArrayLike) -> np.ndarray:
     return values.numpy(force=True) if is_tensor(values) else np.asarray(values)
 
 
-def members(data: LabelledData) -> list[Data]:
+def labelled_graphs(data: LabelledData) -> list[Data]:
     """Return the PyG graphs of a collection, or a list of the one graph."""
     graphs: list[Data] = list(data) if is_collection(data) else [data]
     if any(map(is_hetero, graphs)):
@@ -40,7 +40,7 @@ def members(data: LabelledData) -> list[Data]:
 
 def classes_of(data: LabelledData) -> np.ndarray:
     """Return the class of each item. A negative class means that the item has none."""
-    graphs = members(data)
+    graphs = labelled_graphs(data)
     parts = [as_array(graph.y).ravel() for graph in graphs]
     y = np.concatenate(parts)
     if is_collection(data):
@@ -147,9 +147,9 @@ def _warn_of_what_is_left_out(graphs: list[Data], offsets: np.ndarray) -> None:
         warnings.warn(message, stacklevel=4)
 
 
-def prepare(data: LabelledData) -> tuple[Task, Graph]:
+def task_and_graph(data: LabelledData) -> tuple[Task, Graph]:
     """Take a labelled PyG graph or collection apart."""
-    graphs, collection = members(data), is_collection(data)
+    graphs, collection = labelled_graphs(data), is_collection(data)
     features = feature_matrix([graph.x for graph in graphs])
     one_row_each = all(np.shape(graph.x)[0] == graph.num_nodes for graph in graphs)
     if not one_row_each or not np.isfinite(features.data).all():

@@ -66,7 +66,7 @@ class Outcome(NamedTuple):
     test_hits: np.ndarray
     epochs: int
     loss: float  # of the last step. It is not finite if the run diverged.
-    weights: list[np.ndarray]  # as `start` gives them
+    weights: list[np.ndarray]  # as `initial_weights` gives them
     biases: list[np.ndarray]
 
 
@@ -77,7 +77,7 @@ class Trainer(Protocol):
         """Train one model from these weights."""
 
 
-def start(sizes: list[int], seed: tuple[int, ...]) -> tuple[list[np.ndarray], np.uint64]:
+def initial_weights(sizes: list[int], seed: tuple[int, ...]) -> tuple[list[np.ndarray], np.uint64]:
     """Return a model's initial weights, and the key to its dropout and its batches.
 
     Each layer's (inputs, outputs) matrix is drawn as ``GCNConv`` draws it. Biases start at zero.

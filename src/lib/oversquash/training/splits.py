@@ -62,7 +62,7 @@ def _positions(part: np.ndarray, size: int) -> np.ndarray:
     return np.sort(part).astype(np.int64)
 
 
-def checked(split: Split, y: np.ndarray) -> Split:
+def validated_split(split: Split, y: np.ndarray) -> Split:
     """Return a split with sorted positions, if it fits these classes."""
     if not isinstance(split, Split):
         raise ValueError("splits must be a list of Split, as paper_splits and random_splits return.")
@@ -156,7 +156,7 @@ def paper_benchmark(name: str, count: int) -> tuple[LabelledData, list[Split]]:
     data = load(name, "paper")
     y = classes_of(data)
     make = _citation_split if name in ("Cora", "CiteSeer", "PubMed") else _fifths_split
-    return data, [checked(make(y, seed), y) for seed in SPLIT_SEEDS[:count]]
+    return data, [validated_split(make(y, seed), y) for seed in SPLIT_SEEDS[:count]]
 
 
 def random_splits(
@@ -219,5 +219,5 @@ def random_splits(
     for number in range(count):
         shuffled = np.random.default_rng([seed, number]).permutation(labelled)
         test_items, val_items, train_items = np.split(shuffled, cuts)
-        splits.append(checked(Split(train_items, val_items, test_items, len(y)), y))
+        splits.append(validated_split(Split(train_items, val_items, test_items, len(y)), y))
     return splits

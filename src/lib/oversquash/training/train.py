@@ -12,9 +12,9 @@ from oversquash._checks import choose, parse_device, whole
 from oversquash._jit import thread_count
 from oversquash._progress import progress
 from oversquash.graph import Graph
-from oversquash.training.inputs import LabelledData, prepare
-from oversquash.training.protocol import Job, Options, Outcome, Trainer, start
-from oversquash.training.splits import Split, checked
+from oversquash.training.inputs import LabelledData, task_and_graph
+from oversquash.training.protocol import Job, Options, Outcome, Trainer, initial_weights
+from oversquash.training.splits import Split, validated_split
 from oversquash.training.task import Task
 
 SCORES = ["val_accuracy", "test_accuracy", "epochs", "diverged"]
@@ -72,7 +72,7 @@ def train_jobs(
     trainers = [_trainer(task, graph, backend, device) for graph in graphs]
 
     def train(job: Job) -> Outcome:
-        weights, key = start(task.sizes(options.hidden), job.seed)
+        weights, key = initial_weights(task.sizes(options.hidden), job.seed)
         return trainers[job.graph].train(job.split, options, weights, key)
 
     # Weight decay drives unused weights into the denormal range, where arithmetic is many times slower.
@@ -191,10 +191,10 @@ def train_gcn(
         _cuda.require("Training", "torch")
     widths = tuple(np.atleast_1d(hidden).tolist())
     options = Options(widths, lr, weight_decay, dropout, select, decay, patience, max_epochs)
-    task, graph = prepare(data)
+    task, graph = task_and_graph(data)
     if isinstance(splits, Split) or not isinstance(splits, Iterable):
         splits = [splits]
-    splits, seed = [checked(split, task.y) for split in splits], whole(seed, "seed")
+    splits, seed = [validated_split(split, task.y) for split in splits], whole(seed, "seed")
     jobs = [Job(0, split, (seed, n)) for n, split in enumerate(splits)]
     threads = 1 if backend == "pyg" else thread_count()
     outcomes = train_jobs(task, [graph], jobs, options, backend, threads, device)

@@ -310,11 +310,15 @@ def count(graph: Graph, measure: Measure) -> Counts:
 @kernel
 def _apply_formula(
     measure: int, edges: np.ndarray, degrees: np.ndarray, counts: Counts, top: np.ndarray, bottom: np.ndarray
-) -> None:
+) -> bool:
+    """Fill in the fractions, and return whether all denominators are positive."""
+    all_positive = True
     for e in range(len(edges)):
         d_i, d_j = degrees[edges[e, 0]], degrees[edges[e, 1]]
         triangles, gamma = signed(counts.triangles[e]), signed(counts.gamma[e])
         top[e], bottom[e] = fraction(measure, d_i, d_j, triangles, counts.four[e], gamma)
+        all_positive &= bottom[e] > 0
+    return all_positive
 
 
 def fractions(graph: Graph, measure: Measure, counts: Counts) -> tuple[np.ndarray, np.ndarray]:
@@ -324,5 +328,6 @@ def fractions(graph: Graph, measure: Measure, counts: Counts) -> tuple[np.ndarra
         ends = graph.degrees[graph.edges[hubs[graph.edges].any(axis=1)]]
         check_range(measure, ends.min(axis=1), ends.max(axis=1))
     top, bottom = np.empty((2, graph.num_edges), np.int64)
-    _apply_formula(measure.number, graph.edges, graph.degrees, counts, top, bottom)
+    if not _apply_formula(measure.number, graph.edges, graph.degrees, counts, top, bottom):
+        raise ValueError(f"The formula of {measure.name} gives an edge a denominator of 0 or less.")
     return top, bottom

@@ -27,7 +27,7 @@ from oversquash.graph.io.layout import (
     resemble,
     split,
 )
-from oversquash.graph.io.network import Network
+from oversquash.graph.io.network import AttributedGraph
 from oversquash.graph.io.reading import Options, Reading
 from oversquash.graph.io.tables import Table, filled, read_table, without_comments
 
@@ -60,7 +60,7 @@ def read_columns(
         for name, column in others
         if is_weight(name) and column.type == pa.large_string() and pc.is_in(column, _ZEROS).true_count
     ]
-    reading.network = lambda: Network.of_columns(
+    reading.network = lambda: AttributedGraph.of_columns(
         labels, positions, [(name, unescaped(column)) for name, column in others]
     )
     return reading

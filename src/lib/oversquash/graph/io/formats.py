@@ -19,7 +19,7 @@ from oversquash.graph.io.labels import id_labels, number_nodes
 from oversquash.graph.io.layout import find_separator, first_lines, named_columns
 from oversquash.graph.io.lookalikes import refuse_metis, refuse_other_formats
 from oversquash.graph.io.matrices import MAX_NODES
-from oversquash.graph.io.network import Network
+from oversquash.graph.io.network import AttributedGraph
 from oversquash.graph.io.reading import Options, Reading, parsing
 from oversquash.graph.io.tables import without_comments
 
@@ -54,7 +54,7 @@ def _from_networkx(graph: "nx.Graph", names: Iterable[object], more: Iterable[Ha
     if len(labels) == 0 or not labels.is_unique:
         raise ValueError("the file holds no nodes, or two with one id")
     reading = Reading.of_edges(ends[::2], ends[1::2], labels)
-    reading.network = lambda: Network.of_networkx(labels, graph)
+    reading.network = lambda: AttributedGraph.of_networkx(labels, graph)
     return reading
 
 
@@ -114,10 +114,10 @@ def read_graphml(content: bytes, options: Options) -> Reading:
     positions, names = pd.factorize(np.array(ids, object))
     labels, ends = id_labels(list(names)), positions[len(nodes) :].reshape(-1, 2)
 
-    def network() -> Network:
+    def network() -> AttributedGraph:
         keys = {key.get("id", ""): key for key in root.iterfind("{*}key")}
         by_node = {n: _graphml_data(node, "node", keys) for n, node in zip(positions, nodes, strict=False)}
-        return Network(
+        return AttributedGraph(
             labels,
             ends,
             pd.DataFrame([_graphml_data(edge, "edge", keys) for edge in edges], dtype=object),
@@ -164,7 +164,7 @@ def read_gml(text: str, options: Options) -> Reading:
             return nx.parse_gml(text, label=None)
 
     reading = _labelled(parsed(_PLAIN_GML_EDGE.sub(without_edge, text)), ends)
-    reading.network = lambda: Network.of_networkx(reading.graph.labels, parsed(text))
+    reading.network = lambda: AttributedGraph.of_networkx(reading.graph.labels, parsed(text))
     return reading
 
 
@@ -272,7 +272,7 @@ def _neighbour_lists(rows: list[list[str]], options: Options, relations: list[st
     )
     reading = Reading.of_entries(ends[:, 0], ends[:, 1], labels)
     reading.doubts = doubts
-    reading.network = lambda: Network.of_columns(labels, ends, columns)
+    reading.network = lambda: AttributedGraph.of_columns(labels, ends, columns)
     return reading
 
 

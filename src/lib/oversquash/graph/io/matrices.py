@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from oversquash.graph.io.labels import id_labels
 from oversquash.graph.io.layout import NUMBER, counts_up, find_separator, first_lines, split
-from oversquash.graph.io.network import Network
+from oversquash.graph.io.network import AttributedGraph
 from oversquash.graph.io.reading import Options, Reading, counted, parsing, too_large
 from oversquash.graph.io.tables import without_comments
 
@@ -31,13 +31,13 @@ def _check_shape(shape: Sequence[int]) -> None:
         raise ValueError(f"the matrix claims {shape[0]:,} nodes, but the limit is {MAX_NODES:,}")
 
 
-def _network(matrix: "coo_array", labels: pd.Index) -> Network:
+def _network(matrix: "coo_array", labels: pd.Index) -> AttributedGraph:
     """List the entries, with their values as weights. Of a symmetric matrix, one triangle is enough."""
     directed = bool((matrix.tocsr() != matrix.T.tocsr()).nnz)
     kept = (matrix.data != 0) & (directed | (matrix.row <= matrix.col))
     values = matrix.data[kept]
     weights = [] if (values == 1).all() else [("weight", pa.array(np.real(values)))]
-    network = Network.of_columns(labels, np.column_stack([matrix.row, matrix.col])[kept], weights)
+    network = AttributedGraph.of_columns(labels, np.column_stack([matrix.row, matrix.col])[kept], weights)
     network.directed = directed
     return network
 

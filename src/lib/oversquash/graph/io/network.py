@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Network:
+class AttributedGraph:
     """Edges as a file lists them, loops and repeats included, with the attributes of edges and nodes.
 
     ``ends`` has a row of two positions in ``labels`` for each row of ``edges``.
@@ -29,12 +29,14 @@ class Network:
     about: dict[str, object] = field(default_factory=dict)  # the attributes of the whole graph
 
     @classmethod
-    def of_graph(cls, graph: Graph) -> "Network":
+    def of_graph(cls, graph: Graph) -> "AttributedGraph":
         """Describe a graph that has no attributes."""
         return cls.of_columns(graph.labels, graph.edges, [])
 
     @classmethod
-    def of_columns(cls, labels: pd.Index, ends: np.ndarray, columns: list[tuple[str, pa.Array]]) -> "Network":
+    def of_columns(
+        cls, labels: pd.Index, ends: np.ndarray, columns: list[tuple[str, pa.Array]]
+    ) -> "AttributedGraph":
         """Describe the rows of a table. A column whose name is taken gets an underscore after it."""
         edges = pd.DataFrame(index=pd.RangeIndex(len(ends)))
         for name, column in columns:
@@ -47,7 +49,7 @@ class Network:
         return cls(labels, ends, edges)
 
     @classmethod
-    def of_networkx(cls, labels: pd.Index, graph: "nx.Graph") -> "Network":
+    def of_networkx(cls, labels: pd.Index, graph: "nx.Graph") -> "AttributedGraph":
         """Describe a NetworkX graph whose nodes, in order, have these labels."""
         positions = {node: position for position, node in enumerate(graph)}
         ends = np.array([(positions[u], positions[v]) for u, v in graph.edges()], np.int64).reshape(-1, 2)
@@ -57,7 +59,7 @@ class Network:
         nodes = pd.DataFrame([node_default | data for _, data in graph.nodes(data=True)], dtype=object)
         return cls(labels, ends, edges, nodes, graph.is_directed(), about)
 
-    def rewired(self, graph: Graph) -> "Network":
+    def rewired(self, graph: Graph) -> "AttributedGraph":
         """Keep the loops and the rows that are edges of ``graph``, and add its other edges after them.
 
         A new edge weighs 1, has an ``edge_type`` of its own, and no other attributes. In a directed network
@@ -74,7 +76,7 @@ class Network:
         edges = pd.DataFrame(columns, index=pd.RangeIndex(len(ends)))
         return replace(self, ends=ends, edges=edges)
 
-    def with_values(self, name: str, graph: Graph, values: np.ndarray) -> "Network":
+    def with_values(self, name: str, graph: Graph, values: np.ndarray) -> "AttributedGraph":
         """Give each row the value that its edge has in ``graph``. A loop has none."""
         by_edge = pd.Series(values, pair_keys(*graph.edges.T))
         column = by_edge.reindex(pair_keys(*self.ends.T)).to_numpy()

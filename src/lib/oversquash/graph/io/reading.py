@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from oversquash.graph.core import Graph
-from oversquash.graph.io.network import Network
+from oversquash.graph.io.network import AttributedGraph
 
 Columns = Sequence[str] | Sequence[int]
 
@@ -85,7 +85,7 @@ class Reading:
     repeats: int = 0
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
-    network: Callable[[], Network] | None = field(default=None, repr=False)
+    network: Callable[[], AttributedGraph] | None = field(default=None, repr=False)
 
     @classmethod
     def of_edges(cls, sources: np.ndarray, targets: np.ndarray, labels: pd.Index) -> "Reading":

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from oversquash.graph.io.files import csv_blocks
 from oversquash.graph.io.labels import INTEGER, matches
-from oversquash.graph.io.network import Network
+from oversquash.graph.io.network import AttributedGraph
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -79,7 +79,7 @@ def _records(table: pd.DataFrame, rows: int, suffix: str, taken: list[str]) -> l
     return records
 
 
-def _to_networkx(network: Network, suffix: str) -> "nx.Graph":
+def _to_networkx(network: AttributedGraph, suffix: str) -> "nx.Graph":
     import networkx as nx
 
     pairs = network.ends if network.directed else np.sort(network.ends)
@@ -103,7 +103,7 @@ def _to_networkx(network: Network, suffix: str) -> "nx.Graph":
     return graph
 
 
-def graph_blocks(network: Network, suffix: str) -> Iterable[bytes]:
+def graph_blocks(network: AttributedGraph, suffix: str) -> Iterable[bytes]:
     """Return the bytes of a graph with its attributes, in pieces."""
     import networkx as nx
 

@@ -127,7 +127,8 @@ def _count_partners(net: Network, s: Survey, pairs: Pairs, i: int) -> None:
     previous_common = -1  # its rank
     for rank in range(net.degree[i]):
         k = net.neighbour[net.start[i] + rank]
-        # A common neighbour pairs neither with itself nor with those before it.
+        # A common neighbour pairs neither with itself nor with the common ones before it. So it starts from
+        # the partners of the previous one, which leave those out, and then leaves out itself.
         follows_a_common = s.role[k] == COMMON and previous_common >= 0
         for kind in range(KINDS):
             available = pairs.partners[previous_common, kind] if follows_a_common else pairs.sizes[kind]
@@ -142,6 +143,7 @@ def _count_partners(net: Network, s: Survey, pairs: Pairs, i: int) -> None:
         if s.role[k] != OUTSIDE:
             for place in row(net, k):
                 l = net.neighbour[place]
+                # If l is no partner its kind means nothing, and 0 is taken off. That spares a branch.
                 pairs.partners[rank, pairs.kind[l]] -= _is_a_pair(s.role[k], s.role[l], k, signed(l))
 
 

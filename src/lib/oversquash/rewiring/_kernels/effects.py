@@ -49,7 +49,8 @@ def after_pair(cycles: int, a: int, b: int, four: int, gamma: int) -> tuple[int,
         return four + (2 if a_is_common and b_is_common else 1), 0
 
     if cycles == FAULTY_COUNT:
-        # A lonely edge to an end gains a triangle, and so counts, if the new friend is next to that end.
+        # Call the two k and l. Since l is next to j, the edge k ~ j gains the triangle k, l, j. If it was
+        # lonely it now counts. Likewise for l ~ i. If both are common, k ~ i and l ~ j gain one too.
         if a in (LONELY_TO_J, LONELY_TO_BOTH):
             four += 1
         if b in (LONELY_TO_I, LONELY_TO_BOTH):
@@ -73,20 +74,20 @@ def after_pair(cycles: int, a: int, b: int, four: int, gamma: int) -> tuple[int,
 
 @inner
 def _move_in_histogram(net: Network, s: Survey, histogram: np.ndarray, node: int, amount: int) -> int:
-    """Take a private neighbour's cycles out of the histogram (amount 1), or put them back (-1).
+    """Take a private neighbour's cycles out of the histogram (amount -1), or put them back (+1).
 
     Return how many nodes across the edge have no cycle but those.
     """
     side = signed(s.role[node])
     across = opposite(side)
-    histogram[s.links[node, across]] -= amount
+    histogram[s.links[node, across]] += amount
     stranded = 0
     for place in row(net, node):
         other = net.neighbour[place]
         if s.role[other] == across:
             through = s.links[other, side]
-            histogram[through] -= amount
-            histogram[through - 1] += amount
+            histogram[through] += amount
+            histogram[through - 1] -= amount
             stranded += through == 1
     return stranded
 
@@ -108,10 +109,10 @@ def after_triangle(
         if s.links[node, across] == 0:
             return four, gamma
         # The new edge is a diagonal of every cycle through the node, so those no longer count.
-        stranded = _move_in_histogram(net, s, histogram, node, signed(1))
+        stranded = _move_in_histogram(net, s, histogram, node, signed(-1))
         while gamma > 0 and histogram[gamma] == 0:
             gamma -= 1
-        _move_in_histogram(net, s, histogram, node, signed(-1))
+        _move_in_histogram(net, s, histogram, node, signed(1))
         return four - 1 - stranded, gamma
 
     on_own_side = on_other_side = no_longer_lonely = 0

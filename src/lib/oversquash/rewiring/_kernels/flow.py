@@ -37,7 +37,7 @@ def _rerank_counted(standings: Standings, edges: np.ndarray) -> None:
 def _recount_all(state: State, measure: Measure) -> None:
     """Count the whole graph afresh, so that no edge is stale."""
     present = np.ones(len(state.standings.stale), bool)
-    present[state.free[1 : state.free[0] + 1]] = False
+    present[state.free[: state.free_count[0]]] = False
     edges = np.flatnonzero(present)
     sources, targets = state.net.ends[edges].T
     graph = Graph(sources, targets, pd.RangeIndex(len(state.mark)))
@@ -65,6 +65,7 @@ def start(graph: Graph, measure: Measure, steps: int, *, removal: bool) -> State
     standings = Standings(
         measure=measure.number,
         cycles=measure.cycles,
+        has_bounds=measure.rises_with_cycles,
         degree=net.degree,
         ends=net.ends,
         counts=Counts(*(np.concatenate([a, np.zeros(spare, a.dtype)]) for a in counts)),
@@ -77,7 +78,8 @@ def start(graph: Graph, measure: Measure, steps: int, *, removal: bool) -> State
     return State(
         net=net,
         standings=standings,
-        free=np.concatenate([[spare], unused, np.zeros(m, np.int64)]),
+        free=np.concatenate([unused, np.zeros(m, np.int64)]),
+        free_count=np.array([spare]),
         work=np.array([(0, SLICE_STEPS, 0, _recount_all_cost(graph))], WORK),
         survey=survey_space(n),
         triangles=triangles,

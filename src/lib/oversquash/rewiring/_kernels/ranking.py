@@ -49,6 +49,12 @@ def _play_all(r: Ranking, ends: np.ndarray) -> None:
 
 
 @inner
+def leader(r: Ranking) -> int:
+    """Return the edge with the lowest fraction, which has won the final, match 1."""
+    return signed(r.winner[1])
+
+
+@inner
 def update(r: Ranking, ends: np.ndarray, edge: int, top: int, bottom: int) -> None:
     """Change one edge's fraction, and replay only the matches whose result can change."""
     if r.top[edge] == top and r.bottom[edge] == bottom:

@@ -17,12 +17,15 @@ from oversquash.curvature.measures import ALL_CYCLES, NO_CYCLES, WITHOUT_DIAGONA
 from oversquash.rewiring._kernels.network import Network, oriented, row
 from oversquash.rewiring._kernels.ranking import Ranking, update
 
+_BELOW_ALL = -(2**62)
+
 
 class Standings(NamedTuple):
     """The arrays are by edge, but for ``degree``. It and ``ends`` are the network's own."""
 
     measure: int
     cycles: int
+    has_bounds: bool  # if not, a stale edge comes first in both rankings
     degree: np.ndarray
     ends: np.ndarray
     counts: Counts
@@ -36,11 +39,17 @@ def rerank(s: Standings, edge: int) -> None:
     """Enter an edge's curvature in both rankings, or its bounds if it is stale."""
     d_i, d_j = s.degree[s.ends[edge, 0]], s.degree[s.ends[edge, 1]]
     triangles = signed(s.counts.triangles[edge])
+    if s.stale[edge] and not s.has_bounds:
+        update(s.low, s.ends, edge, signed(_BELOW_ALL), signed(1))
+        if len(s.high.top):
+            update(s.high, s.ends, edge, signed(_BELOW_ALL), signed(1))
+        return
     if not s.stale[edge]:
         least = most = s.counts.four[edge]
         gamma = signed(s.counts.gamma[edge])
     elif s.cycles == WITHOUT_DIAGONALS:
-        # Each private neighbour on the smaller side reaches at most γ_max on the larger one.
+        # Bound four / gamma. The end of lower degree has p neighbours of its own. Each lies on at most γ_max
+        # cycles, so four is at most p + p γ_max, and four / γ_max at most 2p.
         least, most, gamma = 0, 2 * (min(d_i, d_j) - 1 - triangles), 1
     else:
         # Any of the triangles' sides may be lonely.

@@ -1,4 +1,8 @@
-"""The steps of SDRF: find the lowest edge, support it, and remove the highest."""
+"""The steps of SDRF: find the lowest edge, support it, and remove the highest.
+
+Here and in the files that this one uses, ``signed(x)`` is just x as a 64-bit integer. It keeps Numba from
+compiling a function again for each type of integer.
+"""
 
 from typing import NamedTuple
 
@@ -16,7 +20,7 @@ from oversquash.rewiring._kernels.candidates import (
 )
 from oversquash.rewiring._kernels.conditions import finds_bottleneck
 from oversquash.rewiring._kernels.network import Network, delete, insert, is_bridge, oriented, row
-from oversquash.rewiring._kernels.ranking import Ranking, withdraw
+from oversquash.rewiring._kernels.ranking import Ranking, leader, withdraw
 from oversquash.rewiring._kernels.standings import Standings, rerank, spread
 from oversquash.rewiring._kernels.survey import Survey, forget, survey
 
@@ -41,7 +45,8 @@ class State(NamedTuple):
 
     net: Network
     standings: Standings
-    free: np.ndarray  # a stack of unused edge numbers, with its height in front
+    free: np.ndarray  # a stack of unused edge numbers
+    free_count: np.ndarray  # one entry: the stack's height
     work: np.ndarray  # one entry of the type WORK
     # The rest is scratch space.
     survey: Survey
@@ -95,9 +100,10 @@ def _first(
     bottleneck leaves the ranking, and comes back when something near it changes.
     """
     while len(order.top):
-        edge = signed(order.winner[1])
+        edge = leader(order)
         top, bottom = order.top[edge], order.bottom[edge]
-        if bottom == 0 or top / bottom >= below:
+        all_are_withdrawn = bottom == 0
+        if all_are_withdrawn or top / bottom >= below:
             break
         if standings.stale[edge]:
             if work["done"] > work["limit"] or work["recounts"] > work["recount_limit"]:
@@ -123,7 +129,7 @@ def advance(
     Return how many were taken, and whether nothing can change.
     """
     net, standings, scratch, work = state.net, state.standings, state.survey, state.work[0]
-    measure, cycles, free = standings.measure, standings.cycles, state.free
+    measure, cycles = standings.measure, standings.cycles
     ceiling = -1.0 if aware else np.inf  # Theorem 4 finds no bottleneck where δ = BFc + 2 is 1 or more
     for n in range(len(uniforms)):
         if work["done"] > work["limit"]:
@@ -131,7 +137,7 @@ def advance(
         lowest = _first(net, standings, scratch, work, standings.low, ceiling, aware)
         if lowest < 0:
             return n, lowest == _NONE
-        # An aware run removes nothing, so this ranking is then empty.
+        # This ranking holds minus the curvatures. An aware run removes nothing, so it is then empty.
         highest = _first(net, standings, scratch, work, standings.high, -bound, aware)
         if highest == _PAUSE:
             return n, False
@@ -161,8 +167,8 @@ def advance(
         step["removed_source"], step["removed_target"], step["removal_skipped"] = NO_NODE, NO_NODE, False
 
         if candidates > 0:
-            new = free[free[0]]
-            free[0] -= 1
+            state.free_count[0] -= 1
+            new = state.free[state.free_count[0]]
             net.ends[new, 0], net.ends[new, 1] = min(k, l), max(k, l)
             insert(net, new)
             work["done"] += _spread_cost(net, new)
@@ -180,8 +186,9 @@ def advance(
             withdraw(standings.high, net.ends, highest)
             work["done"] += _spread_cost(net, highest)
             spread(net, standings, state.mark, highest, signed(-1))
-            free[0] += 1
-            free[free[0]] = highest
-        elif candidates == 0:
+            state.free[state.free_count[0]] = highest
+            state.free_count[0] += 1
+
+        if candidates == 0 and step["removed_source"] == NO_NODE:  # nothing changed, so this was no step
             return n, True
     return len(uniforms), False

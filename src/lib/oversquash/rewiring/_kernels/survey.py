@@ -52,7 +52,8 @@ def _count_links(net: Network, s: Survey, cycles: int, i: int) -> None:
             in_i += s.role[other] == I
             in_j += s.role[other] == J
             in_both += s.role[other] == COMMON
-            # A node whose own row is not walked learns of its links here. A branch would be mispredicted.
+            # This loop skips the rows of J, and for the faulty count those of I. So such a node cannot count
+            # its own links, and k tells it of this one. Adding 0 to the others is quicker than a branch.
             is_not_walked = (s.role[other] == J) | ((s.role[other] == I) & (cycles == FAULTY_COUNT))
             s.links[other, role] += is_not_walked
         s.links[k, I] = in_i
@@ -77,7 +78,7 @@ def survey(net: Network, s: Survey, cycles: int, i: int, j: int) -> tuple[int, i
     for end, side in ((i, I), (j, J)):
         for place in row(net, end):
             k = signed(net.neighbour[place])
-            if cycles == FAULTY_COUNT:
+            if cycles == FAULTY_COUNT:  # every edge at this end counts, i ~ j too, unless it is lonely
                 four += not (s.role[k] == COMMON and is_lonely(s, k, side))
             elif cycles == ALL_CYCLES and side == I:
                 four += s.links[k, J] + s.links[k, COMMON]

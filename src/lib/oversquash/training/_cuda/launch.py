@@ -21,7 +21,7 @@ from oversquash.graph import Graph
 from oversquash.training._cpu import network
 from oversquash.training._cpu.layers import Sparse, sparse
 from oversquash.training.inputs import as_array
-from oversquash.training.protocol import LAUNCHES, Job, Options, Outcome, start
+from oversquash.training.protocol import LAUNCHES, Job, Options, Outcome, initial_weights
 from oversquash.training.task import Task, propagation
 
 if TYPE_CHECKING:
@@ -141,7 +141,7 @@ def _models(task: Task, jobs: Sequence[Job], options: Options) -> Models:
     seeds = {seed: n for n, seed in enumerate(dict.fromkeys(job.seed for job in jobs))}
     values, keys = np.zeros((len(seeds), *network.shape(sizes)), np.float32), np.empty(len(seeds), np.uint64)
     for seed, n in seeds.items():
-        weights, keys[n] = start(sizes, seed)
+        weights, keys[n] = initial_weights(sizes, seed)
         network.fill(values[n], weights)
     which = np.array([seeds[job.seed] for job in jobs])
     items = np.zeros((len(jobs), len(task.y)), np.uint32)
