@@ -151,11 +151,14 @@ def test_a_graph_that_needs_approx_chol_says_so(monkeypatch):
     nx.add_path(graph, range(399, 3400))
     with pytest.warns(UserWarning, match=r"Only bounds.*extra \[large\]"):
         found = spectral_gap(graph)
+    slowly = effective_resistance(graph, [(0, 3399)])
+    monkeypatch.setattr("oversquash.diagnostics.resistance.LAST_RESORT_STEPS", 1000)
     with pytest.raises(TooLargeError, match=r"did not converge.*extra \[large\]"):
         effective_resistance(graph, [(0, 3399)])
     monkeypatch.setattr(elimination, "CORE_NODES", 8000)
     assert found.lower < spectral_gap(graph).value < found.upper
     expected = 3000 + effective_resistance(graph.subgraph(range(400)), [(0, 399)])
+    assert slowly == pytest.approx(expected)
     assert effective_resistance(graph, [(0, 3399)]) == pytest.approx(expected)
 
 
