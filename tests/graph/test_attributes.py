@@ -21,7 +21,7 @@ import oversquash as osq
 from oversquash import plots, transforms
 from oversquash.datasets import barbell, planted_partition
 from oversquash.graph.edit import edited
-from oversquash.graph.io.network import Network
+from oversquash.graph.io.network import AttributedGraph
 from oversquash.report.ignored import ignored_in
 
 pytestmark = pytest.mark.filterwarnings("ignore:.* stopped after")
@@ -307,7 +307,7 @@ def test_a_table_keeps_its_values_types_and_index(index, ends):
 
 def test_a_files_rows_follow_the_same_rule():
     edges = pd.DataFrame({"weight": ["2", "3"], "edge_type": ["0", "1"], "id": [2**53 + 1, 7]})
-    network = Network(pd.RangeIndex(3), np.array([[0, 1], [1, 2]]), edges)
+    network = AttributedGraph(pd.RangeIndex(3), np.array([[0, 1], [1, 2]]), edges)
     rewired = network.rewired(osq.as_graph(nx.complete_graph(3))).edges
     assert rewired.values.tolist() == [["2", "0", 2**53 + 1], ["3", "1", 7], ["1", "2", pd.NA]]
 
