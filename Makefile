@@ -19,7 +19,7 @@ test: $(READY)
 # The library's tests, with each dependency at its lower bound and without the extras.
 test-oldest: export PATH := $(CURDIR)/$(OLDEST)/bin:$(PATH)
 test-oldest: $(OLDEST)/ready
-	$(OLDEST)/bin/pytest --ignore tests/book -m "not cuda" $(ARGS)
+	$(OLDEST)/bin/pytest --ignore tests/book -m "not cuda and not locked" $(ARGS)
 
 # Checks what `make book` last built.
 test-book: $(READY)

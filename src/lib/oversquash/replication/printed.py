@@ -34,7 +34,7 @@ def datasets() -> pd.DataFrame:
     Examples
     --------
     >>> from oversquash.replication import printed
-    >>> printed.datasets().loc["Texas", ["nodes", "edges"]].tolist()
+    >>> printed.datasets().loc["Texas", ["nodes", "edges"]].astype(int).tolist()
     [135, 251]
     """
     return pd.DataFrame(tori.DATASETS, pd.Index(design.NODE_BENCHMARKS, name="dataset"))

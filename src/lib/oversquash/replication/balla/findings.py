@@ -28,7 +28,7 @@ def hgcn_scores(hgcn: pd.DataFrame) -> pd.DataFrame:
     --------
     >>> from oversquash.replication import stored
     >>> from oversquash.replication.balla import findings
-    >>> findings.hgcn_scores(stored("hgcn")).loc["Airport"].round(1).to_dict()
+    >>> findings.hgcn_scores(stored("hgcn")).loc["Airport"].astype(float).round(1).to_dict()
     {'mean': 93.6, 'min': 93.2, 'max': 94.1}
     """
     seeds = hgcn[hgcn.arm == "HGCN"].groupby("dataset", sort=False).test_auc

@@ -69,7 +69,7 @@ def counted_as_printed(datasets: pd.DataFrame) -> pd.DataFrame:
     --------
     >>> from oversquash.replication import stored
     >>> from oversquash.replication.tori import findings
-    >>> findings.counted_as_printed(stored("datasets")).loc["Texas", ["nodes", "edges"]].tolist()
+    >>> findings.counted_as_printed(stored("datasets")).loc["Texas", ["nodes", "edges"]].astype(int).tolist()
     [135, 251]
     """
     kept = datasets[datasets.component == "paper"].set_index("dataset")
