@@ -74,7 +74,10 @@ def inner(function: F) -> F:
 
 
 def inlined(function: F) -> F:
-    """Compile a kernel that is pasted into those that call it, so that its vectors stay in registers."""
+    """Compile a kernel that is pasted into those that call it.
+
+    Its vectors then stay in registers. And if it mostly calls others, they are optimised one time less.
+    """
     return kernel(function, inline="always")
 
 

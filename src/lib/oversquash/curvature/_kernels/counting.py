@@ -207,7 +207,7 @@ def _cycles_without_diagonals(graph: _Adjacency, s: _Scratch, centre: int, other
     return near + far, gamma
 
 
-@inner
+@inlined
 def _count_edge(graph: _Adjacency, s: _Scratch, cycles: int, centre: int, arc: int, out: Counts) -> None:
     other, edge = graph.indices[arc], graph.edge_ids[arc]
     start, stop = graph.indptr[other], graph.indptr[other + 1]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oversquash._jit import inner, signed
+from oversquash._jit import inlined, inner, signed
 from oversquash.curvature.formulas import fraction
 from oversquash.curvature.measures import NO_CYCLES, WITHOUT_DIAGONALS
 from oversquash.rewiring._kernels.effects import (
@@ -66,7 +66,7 @@ def candidate_space(nodes: int) -> tuple[Triangles, Pairs]:
     return triangles, pairs
 
 
-@inner
+@inlined
 def score_triangles(
     net: Network, s: Survey, triangles: Triangles, measure: int, cycles: int, edge: Edge
 ) -> tuple[int, float]:
@@ -147,7 +147,7 @@ def _count_partners(net: Network, s: Survey, pairs: Pairs, i: int) -> None:
                 pairs.partners[rank, pairs.kind[l]] -= _is_a_pair(s.role[k], s.role[l], k, signed(l))
 
 
-@inner
+@inlined
 def score_pairs(
     net: Network, s: Survey, pairs: Pairs, measure: int, cycles: int, edge: Edge
 ) -> tuple[int, float]:
@@ -234,7 +234,7 @@ def _scan_partners(net: Network, s: Survey, pairs: Pairs, j: int, k: int, total:
     return chosen
 
 
-@inner
+@inlined
 def draw(
     net: Network,
     s: Survey,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oversquash._jit import inner, kernel, signed
+from oversquash._jit import inlined, inner, kernel, signed
 from oversquash.curvature.formulas import compare
 
 
@@ -48,7 +48,7 @@ def _play_all(r: Ranking, ends: np.ndarray) -> None:
         r.winner[match] = _play(r, ends, match)
 
 
-@inner
+@inlined
 def leader(r: Ranking) -> int:
     """Return the edge with the lowest fraction, which has won the final, match 1."""
     return signed(r.winner[1])
@@ -69,7 +69,7 @@ def update(r: Ranking, ends: np.ndarray, edge: int, top: int, bottom: int) -> No
         match >>= 1
 
 
-@inner
+@inlined
 def withdraw(r: Ranking, ends: np.ndarray, edge: int) -> None:
     """Take an edge out of the ranking, until its next update."""
     update(r, ends, edge, signed(0), signed(0))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oversquash._jit import inner, kernel, signed
+from oversquash._jit import inlined, inner, kernel, signed
 from oversquash.rewiring._kernels.candidates import (
     NO_NODE,
     Edge,
@@ -65,13 +65,13 @@ def _survey_cost(net: Network, edge: int) -> int:
     return cost
 
 
-@inner
+@inlined
 def _spread_cost(net: Network, edge: int) -> int:
     degrees = net.degree[net.ends[edge, 0]] + net.degree[net.ends[edge, 1]]
     return 2 * _survey_cost(net, edge) + _RERANK_COST * degrees
 
 
-@inner
+@inlined
 def recount(net: Network, standings: Standings, scratch: Survey, edge: int) -> None:
     """Count an edge's cycles afresh."""
     i, j = oriented(net, edge)
@@ -84,7 +84,7 @@ def recount(net: Network, standings: Standings, scratch: Survey, edge: int) -> N
     rerank(standings, edge)
 
 
-@inner
+@inlined
 def _first(
     net: Network,
     standings: Standings,
