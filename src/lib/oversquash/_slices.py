@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 SLICE_STEPS = 50_000_000
 # There are at least this many slices for each thread, so that none is left alone with much of the work.
 _SLICES_A_THREAD = 4
+_BRIEF_STEPS = 1_500_000
 
 
 @contextmanager
@@ -69,6 +70,10 @@ def slices(costs: np.ndarray, name: str, unit: str, *, least: int = 1) -> Genera
             advance(stop - start)
 
 
+def _even_share(items: int, part: int, parts: int) -> slice:
+    return slice(items * part // parts, items * (part + 1) // parts)
+
+
 def share_slices(
     work: Callable[[Iterator[slice]], object], costs: np.ndarray, name: str, unit: str, *, threaded: bool
 ) -> None:
@@ -79,6 +84,9 @@ def share_slices(
     if not threaded or thread_count() == 1:
         with closing(slices(costs, name, unit)) as alone:
             work(alone)
+        return
+    if costs.sum() <= _BRIEF_STEPS:  # over before slices could pay for themselves
+        in_threads(lambda part, parts: work(iter([_even_share(len(costs), part, parts)])))
         return
     supply, lock = slices(costs, name, unit, least=_SLICES_A_THREAD * thread_count()), Lock()
 

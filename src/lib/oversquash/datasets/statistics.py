@@ -60,7 +60,7 @@ def homophily(graph: GraphLike, classes: ArrayLike | None = None) -> float:
     labelled = y >= 0 if y.dtype.kind in "if" else pd.notna(y)
     if not labelled.all() and len(set(y[labelled])) < 2:
         raise ValueError("A negative or missing class means unlabelled, which leaves fewer than two classes.")
-    edges = graph.edges[labelled[graph.edges].all(axis=1)]
+    edges = graph.edges if labelled.all() else graph.edges[labelled[graph.edges].all(axis=1)]
     if len(edges) == 0:
         raise ValueError("Homophily is undefined for a graph without edges between labelled nodes.")
     alike = edges[y[edges[:, 0]] == y[edges[:, 1]]]

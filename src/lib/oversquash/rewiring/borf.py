@@ -99,6 +99,7 @@ class BORF(Greedy):
     """
 
     key = "BORF"
+    proven = True
     batches: int = option(
         3,
         least=1,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from oversquash._jit import kernel
-from oversquash._slices import slices
+from oversquash._slices import SLICE_STEPS, slices
 from oversquash.graph import Graph
 from oversquash.rewiring._kernels.network import Network, insert, network, row
 from oversquash.rewiring.function import as_function
@@ -93,6 +93,7 @@ class FoSR(Greedy):
     """
 
     key = "FoSR"
+    proven = True
     warm_up: int = option(
         50, about="The rounds of power iteration at the start. More give a better estimate."
     )
@@ -106,7 +107,11 @@ class FoSR(Greedy):
         scaled, root = np.empty((2, n))
 
         def iterate(times: int) -> None:
-            for part in slices(np.full(times, 8 * (n + m)), "power iteration", "round"):
+            cost = 8 * (n + m)
+            if times * cost <= SLICE_STEPS:
+                _iterate(net, x, scaled, root, times)
+                return
+            for part in slices(np.full(times, cost), "power iteration", "round"):
                 _iterate(net, x, scaled, root, part.stop - part.start)
 
         iterate(self.warm_up)
@@ -114,7 +119,7 @@ class FoSR(Greedy):
             iterate(self.iterations)
             y = x / np.sqrt(1 + net.degree)
             least = _join_least(net, y, np.argsort(y, kind="stable"), near, edge)
-            u, v = net.ends[edge]
+            u, v = net.ends[edge].tolist()
             yield Change((u, v), least)
 
 

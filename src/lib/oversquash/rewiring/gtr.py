@@ -131,6 +131,7 @@ class GTR(Greedy):
     """
 
     key = "GTR"
+    proven = True
     max_nodes: int = option(
         DENSE_NODES,
         about="A larger graph is refused, since the start takes cubic time and 32 n² bytes, and each step "

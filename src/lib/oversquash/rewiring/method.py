@@ -89,6 +89,7 @@ _CHANGE = np.dtype(
 class Greedy(Method):
     """A method that is written as a stream of changes."""
 
+    proven: ClassVar[bool] = False  # whether tests have shown its changes to be valid, which spares a check
     steps: int = option(about="The most edges to add.")
     seed: int = option(0, about="Seeds the random draws, and settles ties.")
 
@@ -103,7 +104,8 @@ class Greedy(Method):
             (u, v), (p, q) = sorted(change.added), sorted(change.removed)
             rows.append((u, v, p, q, change.score))
             tick(1)
-        self._check(graph, rows)
+        if not self.proven:
+            self._check(graph, rows)
         return np.array(rows, _CHANGE)
 
     def _check(self, graph: Graph, rows: list[tuple[int, int, int, int, float]]) -> None:

@@ -21,6 +21,7 @@ RuleFunction = Callable[["nx.Graph", np.random.Generator], Iterable[Hashable] | 
 class Rule(Greedy):
     """A function from a NetworkX graph and a random generator to the next pair to join, or None."""
 
+    proven = True  # `changes` checks each pair, by its labels
     function: RuleFunction
 
     def __post_init__(self) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from oversquash.graph import Graph, as_graph
 from oversquash.graph.kinds import is_collection, is_hetero, is_pyg, is_scipy, is_tensor
@@ -55,7 +56,8 @@ def classes_of(data: LabelledData) -> np.ndarray:
             "If these numbers are classes, pass y.long()."
         )
     y = y.astype(np.int64)
-    if len(np.unique(y[y >= 0])) < 2:
+    labelled = y[y >= 0]
+    if len(labelled) == 0 or labelled.min() == labelled.max():
         raise ValueError(
             "y has fewer than two classes. A negative class, such as -1, means unlabelled, so number the "
             "classes from 0."
@@ -65,7 +67,7 @@ def classes_of(data: LabelledData) -> np.ndarray:
 
 def _output_numbers(y: np.ndarray) -> np.ndarray:
     """Return each item's output: its class, or the rank of its class if most numbers are unused."""
-    classes = np.unique(y[y >= 0])
+    classes = np.sort(pd.unique(y[y >= 0]))
     if classes[-1] < 2 * len(classes):
         return y
     return np.where(y < 0, y, classes.searchsorted(y))
@@ -79,16 +81,16 @@ def _is_sparse(x: Features) -> bool:
 
 def _float_rows(x: Features) -> np.ndarray | sparray:
     """Return one graph's features as float32, in a SciPy array if they are sparse and else in NumPy's."""
-    from scipy.sparse import coo_array
-
-    if is_tensor(x):
-        x = x.detach().cpu().float()
     if len(np.shape(x)) != 2:
         raise ValueError(f"x must hold one row for each node, but its shape is {tuple(np.shape(x))}.")
-    if is_tensor(x) and _is_sparse(x):
-        entries = x.to_sparse_coo().coalesce()
-        return coo_array((entries.values().numpy(), entries.indices().numpy()), tuple(x.shape))
-    return x.astype(np.float32) if is_scipy(x) else np.asarray(as_array(x), np.float32)
+    if not is_tensor(x):
+        return x.astype(np.float32) if is_scipy(x) else np.asarray(x, np.float32)
+    if not _is_sparse(x):
+        return x.float().numpy(force=True)
+    from scipy.sparse import coo_array
+
+    entries = x.detach().cpu().float().to_sparse_coo().coalesce()
+    return coo_array((entries.values().numpy(), entries.indices().numpy()), tuple(x.shape))
 
 
 def feature_matrix(features: Sequence[Features]) -> csr_array:
@@ -110,7 +112,7 @@ def feature_matrix(features: Sequence[Features]) -> csr_array:
 
 
 def _readout_mask(graphs: list[Data]) -> np.ndarray | None:
-    if not any("readout_mask" in graph for graph in graphs):
+    if not any("readout_mask" in graph.to_dict() for graph in graphs):
         return None
     masks = [as_array(graph.get("readout_mask", [])) for graph in graphs]
     for number, (graph, mask) in enumerate(zip(graphs, masks, strict=True)):
@@ -124,8 +126,9 @@ def _readout_mask(graphs: list[Data]) -> np.ndarray | None:
 
 def weight_name(data: Data) -> str | None:
     """Name the attribute in which a PyG graph has edge weights other than 1, if there is one."""
+    held = data.to_dict()  # far quicker to search than the Data
     for name in ("edge_weight", "edge_attr", "weight"):
-        if name in data and (as_array(data[name]) != 1).any():
+        if name in held and (as_array(held[name]) != 1).any():
             return name
     return None
 
@@ -134,7 +137,9 @@ def has_one_way(arcs: np.ndarray) -> bool:
     """Tell whether some column of an ``edge_index`` lacks its reverse."""
     sources, targets = arcs.astype(np.int64)
     size = int(arcs.max(initial=0)) + 1
-    return not np.isin(targets * size + sources, sources * size + targets).all()
+    forward, backward = np.sort(sources * size + targets), np.sort(targets * size + sources)
+    # The two differ too if an arc is repeated more often than its reverse, which takes a slower look.
+    return not np.array_equal(forward, backward) and not np.isin(backward, forward).all()
 
 
 def _warn_of_what_is_left_out(graphs: list[Data], offsets: np.ndarray) -> None:
@@ -150,18 +155,19 @@ def _warn_of_what_is_left_out(graphs: list[Data], offsets: np.ndarray) -> None:
 def task_and_graph(data: LabelledData) -> tuple[Task, Graph]:
     """Take a labelled PyG graph or collection apart."""
     graphs, collection = labelled_graphs(data), is_collection(data)
-    features = feature_matrix([graph.x for graph in graphs])
-    one_row_each = all(np.shape(graph.x)[0] == graph.num_nodes for graph in graphs)
+    given_x, sizes = [graph.x for graph in graphs], [graph.num_nodes for graph in graphs]
+    features = feature_matrix(given_x)
+    one_row_each = [np.shape(x)[0] for x in given_x] == sizes
     if not one_row_each or not np.isfinite(features.data).all():
         raise ValueError("x must hold one row of finite numbers for each node.")
     union = as_graph(graphs if collection else data)
-    offsets = np.cumsum([0] + [graph.num_nodes for graph in graphs])
+    offsets = np.cumsum([0, *sizes])
     y = classes_of(graphs if collection else data)
     task = Task(
         features,
         _output_numbers(y),
         given_y=y,
-        given_sparse=any(_is_sparse(graph.x) for graph in graphs),
+        given_sparse=any(map(_is_sparse, given_x)),
         offsets=offsets if collection else None,
         readout=_readout_mask(graphs) if collection else None,
     )

@@ -53,7 +53,7 @@ def _positions(part: np.ndarray, size: int) -> np.ndarray:
     if part.ndim != 1:
         raise ValueError(f"Each part of a split has one dimension, but one has the shape {part.shape}.")
     # Positions never repeat, so more than two zeros and ones are a mask, whatever their type.
-    if part.dtype == bool or (len(part) > 2 and np.isin(part, (0, 1)).all()):
+    if part.dtype == bool or (len(part) > 2 and ((part == 0) | (part == 1)).all()):
         if len(part) != size:
             raise ValueError(f"A split's mask needs one entry for each of {size} items, not {len(part)}.")
         return np.flatnonzero(part)

@@ -58,7 +58,8 @@ def rerank(s: Standings, edge: int) -> None:
     top, bottom = fraction(s.measure, d_i, d_j, triangles, least, gamma)
     update(s.low, s.ends, edge, top, bottom)
     if len(s.high.top):
-        top, bottom = fraction(s.measure, d_i, d_j, triangles, most, gamma)
+        if most != least:
+            top, bottom = fraction(s.measure, d_i, d_j, triangles, most, gamma)
         update(s.high, s.ends, edge, -top, bottom)
 
 
