@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 SLICE_STEPS = 50_000_000
 # There are at least this many slices for each thread, so that none is left alone with much of the work.
 _SLICES_A_THREAD = 4
-_BRIEF_STEPS = 1_500_000
+# Work of up to this share of one slice is simply divided between the threads.
+_BRIEF_SHARE = 0.06
 
 
 @contextmanager
@@ -81,12 +82,14 @@ def share_slices(
 
     If one thread fails or is interrupted, the others get no further slice.
     """
+    if costs.sum() <= SLICE_STEPS * _BRIEF_SHARE:  # over before slices could pay for themselves
+        in_threads(
+            lambda part, parts: work(iter([_even_share(len(costs), part, parts)])), worthwhile=threaded
+        )
+        return
     if not threaded or thread_count() == 1:
         with closing(slices(costs, name, unit)) as alone:
             work(alone)
-        return
-    if costs.sum() <= _BRIEF_STEPS:  # over before slices could pay for themselves
-        in_threads(lambda part, parts: work(iter([_even_share(len(costs), part, parts)])))
         return
     supply, lock = slices(costs, name, unit, least=_SLICES_A_THREAD * thread_count()), Lock()
 

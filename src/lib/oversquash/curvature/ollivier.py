@@ -148,7 +148,8 @@ def transport_plan(graph: Graph, i: int, j: int) -> Plan:
     import ot
 
     degrees, weights = graph.degrees[[i, j]], np.ones(graph.num_nodes, np.int64)
-    merge = bool(_joins_hubs(degrees) or degrees.max() > PLAN_DEGREE)
+    d_i, d_j = degrees.tolist()
+    merge = max(d_i, d_j) > PLAN_DEGREE or (d_i * d_j > HUB_PAIRS and bool(_joins_hubs(degrees)))
     givers, takers = _givers_and_takers(graph, weights, i, j, Fraction(0), merge=merge)
     p = _posed(graph, j, givers, takers, MOST_PLAN_PAIRS)
     supply, demand = givers.totals.astype(float), takers.totals.astype(float)
@@ -159,9 +160,9 @@ def transport_plan(graph: Graph, i: int, j: int) -> Plan:
     rows, columns = np.nonzero(plan)
     lengths, amounts = hops[rows, columns], plan[rows, columns].astype(np.int64)
     if not merge:
-        return Plan(givers.nodes[rows], takers.nodes[columns], lengths, amounts / degrees.prod())
+        return Plan(givers.nodes[rows], takers.nodes[columns], lengths, amounts / (d_i * d_j))
     giver, taker, move, amounts = _shared_out(givers, takers, rows, columns, amounts)
-    return Plan(giver, taker, lengths[move], amounts / degrees.prod())
+    return Plan(giver, taker, lengths[move], amounts / (d_i * d_j))
 
 
 def _costs_between_hubs(thin: Thinned, edges: np.ndarray, idleness: Fraction) -> list[int]:

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oversquash._jit import inner, signed
+from oversquash._jit import inlined, inner, signed
 from oversquash.curvature._kernels.counting import Counts
 from oversquash.curvature.formulas import fraction
 from oversquash.curvature.measures import ALL_CYCLES, NO_CYCLES, WITHOUT_DIAGONALS
 from oversquash.rewiring._kernels.network import Network, oriented, row
 from oversquash.rewiring._kernels.ranking import Ranking, update
 
-_BELOW_ALL = -(2**62)
+_BEYOND_ALL = 2**62
 
 
 class Standings(NamedTuple):
@@ -35,32 +35,42 @@ class Standings(NamedTuple):
 
 
 @inner
-def rerank(s: Standings, edge: int) -> None:
-    """Enter an edge's curvature in both rankings, or its bounds if it is stale."""
+def _bound(s: Standings, edge: int, upper: bool) -> tuple[int, int]:
+    """Return an edge's curvature or, if it is stale, a lower or an upper bound on that."""
     d_i, d_j = s.degree[s.ends[edge, 0]], s.degree[s.ends[edge, 1]]
-    triangles = signed(s.counts.triangles[edge])
-    if s.stale[edge] and not s.has_bounds:
-        update(s.low, s.ends, edge, signed(_BELOW_ALL), signed(1))
-        if len(s.high.top):
-            update(s.high, s.ends, edge, signed(_BELOW_ALL), signed(1))
-        return
-    if not s.stale[edge]:
-        least = most = s.counts.four[edge]
-        gamma = signed(s.counts.gamma[edge])
-    elif s.cycles == WITHOUT_DIAGONALS:
-        # Bound four / gamma. The end of lower degree has p neighbours of its own. Each lies on at most γ_max
-        # cycles, so four is at most p + p γ_max, and four / γ_max at most 2p.
-        least, most, gamma = 0, 2 * (min(d_i, d_j) - 1 - triangles), 1
-    else:
-        # Any of the triangles' sides may be lonely.
-        least, most, gamma = d_i + d_j - 2 * triangles, d_i + d_j, 0
+    triangles, four, gamma = (
+        signed(s.counts.triangles[edge]),
+        s.counts.four[edge],
+        signed(s.counts.gamma[edge]),
+    )
+    if s.stale[edge]:
+        if not s.has_bounds:
+            return (_BEYOND_ALL if upper else -_BEYOND_ALL), 1
+        if s.cycles == WITHOUT_DIAGONALS:
+            # Bound four / gamma. The end of lower degree has p neighbours of its own. Each lies on at most
+            # γ_max cycles, so four is at most p + p γ_max, and four / γ_max at most 2p.
+            p = min(d_i, d_j) - 1 - triangles
+            four, gamma = (2 * p if upper else 0), 1
+        else:  # any of the triangles' sides may be lonely, or none
+            four = d_i + d_j if upper else d_i + d_j - 2 * triangles
+    return fraction(s.measure, d_i, d_j, triangles, four, gamma)
 
-    top, bottom = fraction(s.measure, d_i, d_j, triangles, least, gamma)
+
+@inlined
+def _rerank_inlined(s: Standings, edge: int) -> None:
+    """Enter an edge's curvature in both rankings, or its bounds if it is stale."""
+    top, bottom = _bound(s, edge, False)
     update(s.low, s.ends, edge, top, bottom)
     if len(s.high.top):
-        if most != least:
-            top, bottom = fraction(s.measure, d_i, d_j, triangles, most, gamma)
+        if s.stale[edge]:
+            top, bottom = _bound(s, edge, True)
         update(s.high, s.ends, edge, -top, bottom)
+
+
+@inner
+def rerank(s: Standings, edge: int) -> None:
+    """Do the same from a function of its own, which compiles sooner and costs a call."""
+    _rerank_inlined(s, edge)
 
 
 @inner
@@ -96,7 +106,7 @@ def spread(net: Network, s: Standings, edge_to_v: np.ndarray, edge: int, sign: i
                 s.counts.four[xy] += sign
                 s.counts.four[edge_to_v[y] - 1] += sign
             s.stale[xy] = goes_stale
-            rerank(s, xy)
+            _rerank_inlined(s, xy)  # this line may run millions of times
 
     for end in (u, v):  # whose degrees have changed
         for place in row(net, end):
