@@ -48,6 +48,11 @@ def meter(name: str, total: int, unit: str) -> Iterator[Callable[[int], None]]:
             bar.close()
 
 
+def fits_one_slice(steps: float) -> bool:
+    """Tell whether so much work needs no slicing. That is quicker to ask than to cut it."""
+    return steps <= SLICE_STEPS
+
+
 def slices(costs: np.ndarray, name: str, unit: str, *, least: int = 1) -> Generator[slice, None, None]:
     """Cut a row of items into slices, given about how many steps each takes, and show the progress.
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from oversquash._checks import whole
 from oversquash._jit import kernel
-from oversquash._slices import SLICE_STEPS, slices
+from oversquash._slices import fits_one_slice, slices
 from oversquash.diagnostics.quadruples import all_distances, pruned_search
 from oversquash.diagnostics.results import Bounds, TooLargeError
 from oversquash.graph import Graph, as_graph
@@ -217,7 +217,7 @@ def _distances_between(graph: Graph, sources: np.ndarray, targets: np.ndarray) -
     scratch = np.full(graph.num_nodes, -1, np.int32), np.empty(graph.num_nodes, np.uint32)
     new_source = np.diff(sources, prepend=-1) != 0
     costs = np.where(new_source, 4.0 * (graph.num_nodes + 2 * graph.num_edges), 1)
-    if costs.sum() > SLICE_STEPS:  # it is worth a closer look, as a search stays in its component
+    if not fits_one_slice(costs.sum()):  # it is worth a closer look, as a search stays in its component
         costs = np.where(new_source, search_costs(graph, components(graph))[sources], 1)
     for part in slices(costs, "distances", "pair"):
         _pair_distances(*unsigned_rows(graph), sources[part], found[part], *scratch)

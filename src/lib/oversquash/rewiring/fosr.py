@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from oversquash._jit import kernel
-from oversquash._slices import SLICE_STEPS, slices
+from oversquash._slices import fits_one_slice, slices
 from oversquash.graph import Graph
 from oversquash.rewiring._kernels.network import Network, insert, network, row
 from oversquash.rewiring.function import as_function
@@ -108,7 +108,7 @@ class FoSR(Greedy):
 
         def iterate(times: int) -> None:
             cost = 8 * (n + m)
-            if times * cost <= SLICE_STEPS:
+            if fits_one_slice(times * cost):
                 _iterate(net, x, scaled, root, times)
                 return
             for part in slices(np.full(times, cost), "power iteration", "round"):

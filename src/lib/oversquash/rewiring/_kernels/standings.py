@@ -38,11 +38,8 @@ class Standings(NamedTuple):
 def _bound(s: Standings, edge: int, upper: bool) -> tuple[int, int]:
     """Return an edge's curvature or, if it is stale, a lower or an upper bound on that."""
     d_i, d_j = s.degree[s.ends[edge, 0]], s.degree[s.ends[edge, 1]]
-    triangles, four, gamma = (
-        signed(s.counts.triangles[edge]),
-        s.counts.four[edge],
-        signed(s.counts.gamma[edge]),
-    )
+    triangles = signed(s.counts.triangles[edge])
+    four, gamma = s.counts.four[edge], signed(s.counts.gamma[edge])
     if s.stale[edge]:
         if not s.has_bounds:
             return (_BEYOND_ALL if upper else -_BEYOND_ALL), 1
