@@ -45,7 +45,7 @@ def _sweep(arguments: argparse.Namespace) -> None:
     print(f"{len(runs)} runs, of which {runs.diverged.sum()} diverged, are in {options['store']}")
 
 
-def scale_options(command: argparse.ArgumentParser) -> None:
+def scale_options(command: argparse._ActionsContainer) -> None:
     """Add the options that say how large a sweep is and where it runs."""
     command.add_argument("--configurations", type=int, help="how many to draw")
     command.add_argument(

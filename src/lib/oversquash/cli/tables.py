@@ -6,6 +6,7 @@ from pathlib import Path
 
 from oversquash._checks import choose, whole
 from oversquash._files import write_parquet
+from oversquash.cli.streams import Commands, given
 from oversquash.cli.sweeps import scale_options
 from oversquash.replication import RECIPES, SWEEPS, replicate
 from oversquash.replication.store import SHIPPED
@@ -16,15 +17,10 @@ from oversquash.training.train import backend_and_device
 _SCALE_OPTIONS = ("configurations", "device", "full_scale", "scheduler")
 
 
-def _given(arguments: argparse.Namespace) -> dict[str, object]:
-    """Return those of the scale options that are on the command line."""
-    return {key: getattr(arguments, key) for key in _SCALE_OPTIONS if getattr(arguments, key) is not None}
-
-
 def _check_options(names: list[str], arguments: argparse.Namespace) -> None:
     """Refuse an option that applies to none of these names, and say if it applies to only some."""
     tables = [name for name in names if name in RECIPES]
-    for key in _given(arguments):
+    for key in given(arguments, _SCALE_OPTIONS):
         flag = "--" + key.replace("_", "-")
         without = [name for name in tables if key not in RECIPES[name].settings]
         if without == names:
@@ -38,7 +34,9 @@ def _check_options(names: list[str], arguments: argparse.Namespace) -> None:
 
 
 def _table(name: str, folder: Path, arguments: argparse.Namespace) -> None:
-    settings = {key: value for key, value in _given(arguments).items() if key in RECIPES[name].settings}
+    settings = {
+        key: value for key, value in given(arguments, _SCALE_OPTIONS).items() if key in RECIPES[name].settings
+    }
     table = replicate(name, arguments.datasets, **settings)
     # A slice gets a name of its own, so that it never replaces a whole table.
     stem = "_".join([name, *table.attrs["datasets"]]) if arguments.datasets else name
@@ -89,7 +87,7 @@ def _replicate(arguments: argparse.Namespace) -> None:
             _table(name, folder, arguments)
 
 
-def register(commands: argparse._SubParsersAction) -> None:
+def register(commands: Commands) -> None:
     """Add the subcommand to the parser."""
     summary = "compute one of the book's tables from the real data, and store it with its settings"
     tables = [f"  {name:<17} {recipe.summary}" for name, recipe in RECIPES.items()]

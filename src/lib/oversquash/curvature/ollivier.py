@@ -45,9 +45,9 @@ class _Groups(NamedTuple):
     totals: np.ndarray  # by group: its mass
 
 
-def _joins_hubs(degrees: np.ndarray) -> np.ndarray:
-    d_i, d_j = degrees.T
-    return (np.minimum(d_i, d_j) > HUB_DEGREE) & (d_i * d_j > HUB_PAIRS)
+def _joins_hubs(d_i: np.ndarray, d_j: np.ndarray) -> np.ndarray:
+    """Tell whether ends of these degrees are two hubs, for arrays of degrees or for two numbers."""
+    return (d_i > HUB_DEGREE) & (d_j > HUB_DEGREE) & (d_i * d_j > HUB_PAIRS)
 
 
 def _interchangeable(graph: Graph, nodes: np.ndarray, others: np.ndarray, ends: list[int]) -> np.ndarray:
@@ -149,7 +149,7 @@ def transport_plan(graph: Graph, i: int, j: int) -> Plan:
 
     degrees, weights = graph.degrees[[i, j]], np.ones(graph.num_nodes, np.int64)
     d_i, d_j = degrees.tolist()
-    merge = max(d_i, d_j) > PLAN_DEGREE or (d_i * d_j > HUB_PAIRS and bool(_joins_hubs(degrees)))
+    merge = max(d_i, d_j) > PLAN_DEGREE or bool(_joins_hubs(d_i, d_j))
     givers, takers = _givers_and_takers(graph, weights, i, j, Fraction(0), merge=merge)
     p = _posed(graph, j, givers, takers, MOST_PLAN_PAIRS)
     supply, demand = givers.totals.astype(float), takers.totals.astype(float)
@@ -197,7 +197,7 @@ def ollivier_fractions(graph: Graph, alpha: float) -> tuple[np.ndarray, np.ndarr
         raise ValueError(f"alpha is the share of mass that stays put, between 0 and 1, not {alpha}.")
     idleness = Fraction(alpha).limit_denominator(10**6)
     thin = thinned(graph) if graph.degrees.max(initial=0) > TWIN_DEGREE else unthinned(graph)
-    hubs = _joins_hubs(thin.graph.degrees.take(thin.edges))
+    hubs = _joins_hubs(*thin.graph.degrees.take(thin.edges).T)
     costs = np.empty(len(hubs), np.int64)
     # These come first, since one of them may be refused.
     costs[hubs] = _costs_between_hubs(thin, thin.edges[hubs], idleness)

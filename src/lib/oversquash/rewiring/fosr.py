@@ -8,6 +8,7 @@ import numpy as np
 from oversquash._jit import kernel
 from oversquash._slices import fits_one_slice, slices
 from oversquash.graph import Graph
+from oversquash.graph.sampling import count_non_edges
 from oversquash.rewiring._kernels.network import Network, insert, network, row
 from oversquash.rewiring.function import as_function
 from oversquash.rewiring.method import Change, Greedy
@@ -102,7 +103,7 @@ class FoSR(Greedy):
     def changes(self, graph: Graph, rng: np.random.Generator) -> Iterator[Change]:
         """Yield the new edges, each with its first-order change in the second eigenvalue, halved."""
         n, m = graph.num_nodes, graph.num_edges
-        additions = min(self.steps, n * (n - 1) // 2 - m)
+        additions = min(self.steps, count_non_edges(graph))
         net, x, near = network(graph, additions), rng.uniform(-1, 1, n), np.full(n, -1)
         scaled, root = np.empty((2, n))
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from oversquash.graph import Graph
+from oversquash.graph.sampling import count_non_edges
 from oversquash.rewiring.method import Change, Greedy
 from oversquash.rewiring.rule_digest import digest
 
@@ -40,9 +41,9 @@ class Rule(Greedy):
 
     def changes(self, graph: Graph, rng: np.random.Generator) -> Iterator[Change]:
         """Ask the function for edges until it has none, or the graph is complete."""
-        current, n = graph.to_networkx(), graph.num_nodes
+        current = graph.to_networkx()
         view = current.copy(as_view=True)  # read-only, and always up to date
-        for _ in range(n * (n - 1) // 2 - graph.num_edges):
+        for _ in range(count_non_edges(graph)):
             if (pair := self.function(view, rng)) is None:
                 return
             ends = tuple(pair) if np.iterable(pair) else ()

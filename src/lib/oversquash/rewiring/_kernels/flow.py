@@ -16,6 +16,7 @@ from oversquash.curvature.formulas import check_range
 from oversquash.curvature.measures import Measure
 from oversquash.graph import Graph
 from oversquash.graph.core import pair_keys
+from oversquash.graph.sampling import count_non_edges
 from oversquash.rewiring._kernels.candidates import candidate_space
 from oversquash.rewiring._kernels.network import network
 from oversquash.rewiring._kernels.ranking import NO_RANKING, ranking
@@ -56,7 +57,7 @@ def _recount_all_cost(graph: Graph) -> int:
 def start(graph: Graph, measure: Measure, steps: int, *, removal: bool) -> State:
     """Count and rank every edge once, and make room for this many steps."""
     n, m = graph.num_nodes, graph.num_edges
-    spare = min(steps, n * (n - 1) // 2 - m)
+    spare = min(steps, count_non_edges(graph))
     if min(n, int(graph.degrees.max()) + steps) >= 2**20:
         ends = np.minimum(graph.degrees[graph.edges] + spare, n)
         check_range(measure, ends.min(axis=1), ends.max(axis=1))
